@@ -1,0 +1,89 @@
+"""Joins the flow of single functions into the flow of a contract."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from dfg.flow import function_flow, initial_flow
+from dfg.occurrences import Call, Declarations, Edge, Flow, in_parameter_order
+from dfg.parser import parse
+from dfg.program import Program
+from dfg.scopes import bind
+from dfg.syntax import Contract, Function, Unit
+
+Sources = str | Mapping[str, str]
+"""One file's text, or a mapping from paths to texts."""
+
+
+@dataclass(eq=False)
+class LinkedFlow:
+    """The code that can run from some starting functions.
+
+    Attributes:
+        links: The edges through arguments and returns.
+        callees: The function that each internal call runs.
+    """
+
+    flows: list[Flow]
+    links: list[Edge]
+    callees: dict[Call, Flow]
+
+
+class Analysis:
+    """Parsed and bound sources. Each function's flow is worked out once, when first needed."""
+
+    def __init__(self, sources: Sources) -> None:
+        files = {"": sources} if isinstance(sources, str) else sources
+        self.program = Program(parse(text, path) for path, text in files.items())
+        bind(self.program)
+        self._declarations = Declarations()
+        self._flows: dict[Function | Contract | Unit, Flow] = {}
+
+    def flow(self, code: Function | Contract | Unit) -> Flow:
+        if code not in self._flows:
+            if isinstance(code, Function):
+                self._flows[code] = function_flow(code, self._declarations)
+            else:
+                self._flows[code] = initial_flow(code, self._declarations)
+        return self._flows[code]
+
+    def link(self, contract: Contract | None, roots: list[Function]) -> LinkedFlow:
+        """Follow internal calls from `roots`, choosing the overrides that run in `contract`."""
+        lineage = self.program.lineage(contract) if contract else []
+        starts: list[Function | Contract] = [*roots, *lineage]
+        linked = LinkedFlow([self.flow(start) for start in starts], [], {})
+        seen = set(linked.flows)
+        for flow in linked.flows:  # grows as callees are found
+            for call in flow.calls:
+                function = self._callee(call, flow, lineage)
+                if function is None or function.body is None:
+                    continue
+                callee = linked.callees[call] = self.flow(function)
+                linked.links += _call_edges(call, function, callee)
+                if callee not in seen:
+                    seen.add(callee)
+                    linked.flows.append(callee)
+        return linked
+
+    def _callee(self, call: Call, caller: Flow, lineage: list[Contract]) -> Function | None:
+        function = call.callee.target
+        if not isinstance(function, Function):
+            return None
+        if function.contract not in lineage:
+            return function if function.contract is None or function.contract.kind == "library" else None
+        receiver = call.callee.children[0] if call.callee.kind == "member" else None
+        if receiver is None or receiver.text == "this":
+            return self.program.implementation(lineage[0], function)
+        if receiver.text == "super" and caller.function:
+            return self.program.implementation(lineage[0], function, after=caller.function.contract)
+        # `Base.f()` names one implementation; `other.f()` runs in another contract.
+        return function if isinstance(receiver.target, Contract) or lineage[0].kind == "library" else None
+
+
+def _call_edges(call: Call, function: Function, callee: Flow) -> list[Edge]:
+    attached = len(function.parameters) == len(call.arguments) + 1  # by `using for`
+    arguments = in_parameter_order(call.node.children[1:], call.arguments, function.parameters[attached:])
+    pairs = zip([call.receiver] * attached + arguments, callee.parameters, strict=False)
+    edges = [
+        Edge(item, parameter, "argument") for value, parameter in pairs if parameter.name for item in value
+    ]
+    return edges + [Edge(item, call.result, "returns") for item in callee.returned]

@@ -1,0 +1,196 @@
+"""The repaired syntax tree: a class for each declaration, and `Node` for the code inside them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from dfg.text import SourceText
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    """A type, expression or statement. An absent part is `EMPTY`; what did not parse has kind `error`.
+
+    | kind | text | children |
+    |---|---|---|
+    | elementary, user_type | the type | |
+    | array_type, mapping_type | | element, length; key, value |
+    | name, literal, opcode, variable | as written | |
+    | member | the member | object |
+    | index | | base, subscripts |
+    | call, options | | callee, arguments |
+    | named | the argument's name | value |
+    | new, type_info | | type |
+    | prefix, postfix, binary, assign | the operator | operands |
+    | ternary | | condition, then, otherwise |
+    | group, tuple, array | | elements |
+    | block, assembly | | statements |
+    | declare | | a variable or a tuple of them, value |
+    | expression, return, emit, revert | | expression |
+    | if | | condition, body, condition, body, ..., and the last `else` if any |
+    | for | | start, condition, step, body (a `while` has no start or step) |
+    | do | | body, condition |
+    | try, clause | | call, clauses; variables, block |
+    | break, continue, throw, placeholder | | |
+
+    Attributes:
+        target: The declaration that a name, member, user type or variable stands for.
+    """
+
+    kind: str
+    start: int
+    end: int
+    text: str = ""
+    children: tuple[Node, ...] = ()
+    target: Declaration | None = field(default=None, repr=False)
+
+    def walk(self) -> Iterator[Node]:
+        """This node and all below it, in source order."""
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending.extend(reversed(node.children))
+
+
+EMPTY = Node("empty", 0, 0)
+
+
+@dataclass(slots=True, eq=False)
+class Variable:
+    """A variable. `start` and `end` span its name."""
+
+    name: str
+    kind: str  # state, constant, field, parameter, result or local
+    type: Node
+    file: SourceText = field(repr=False)
+    start: int
+    end: int
+    keywords: frozenset[str] = frozenset()
+    value: Node = EMPTY
+
+    @property
+    def shared(self) -> bool:
+        """Whether its value outlives a function. All instances of a struct share one variable per field."""
+        return self.kind in ("state", "constant", "field")
+
+
+@dataclass(eq=False)
+class Function:
+    name: str
+    kind: str  # function, constructor, fallback, receive or modifier
+    parameters: list[Variable]
+    results: list[Variable]
+    modifiers: list[Node]  # calls
+    keywords: frozenset[str]
+    body: Node | None
+    file: SourceText = field(repr=False)
+    start: int
+    end: int
+    contract: Contract | None = field(repr=False)
+    locals: list[Variable] = field(default_factory=list)
+
+    @cached_property
+    def signature(self) -> tuple[str, ...]:
+        """Equal for a function and its override."""
+        return (self.name, *(type_key(parameter.type) for parameter in self.parameters))
+
+    @property
+    def callable_from_outside(self) -> bool:
+        return self.kind != "modifier" and not self.keywords & {"internal", "private"}
+
+
+@dataclass(eq=False)
+class Struct:
+    name: str
+    fields: list[Variable]
+
+
+@dataclass(eq=False)
+class Symbol:
+    """A declared name that holds no data."""
+
+    name: str
+    kind: str  # enum, event, error or value_type
+
+
+@dataclass(eq=False)
+class Using:
+    """`using L for T`. The type is `EMPTY` for `*`."""
+
+    names: list[str]
+    type: Node
+
+
+@dataclass(eq=False, kw_only=True)
+class Namespace:
+    """What a file and a contract have in common: they hold declarations."""
+
+    declarations: list[Variable | Function | Struct | Symbol | Contract] = field(default_factory=list)
+    usings: list[Using] = field(default_factory=list)
+
+    @property
+    def functions(self) -> list[Function]:
+        return [item for item in self.declarations if isinstance(item, Function)]
+
+    @property
+    def variables(self) -> list[Variable]:
+        return [item for item in self.declarations if isinstance(item, Variable)]
+
+    @cached_property
+    def by_name(self) -> dict[str, list[Declaration]]:
+        found: dict[str, list[Declaration]] = {}
+        for item in self.declarations:
+            if not (isinstance(item, Function) and item.kind in ("constructor", "fallback", "receive")):
+                found.setdefault(item.name, []).append(item)
+        return found
+
+
+@dataclass(eq=False)
+class Contract(Namespace):
+    name: str
+    kind: str  # contract, abstract, interface or library
+    bases: list[Node]  # calls, with the constructor's arguments
+    unit: Unit = field(repr=False)
+    start: int
+    end: int
+
+
+@dataclass(eq=False)
+class Import:
+    path: str
+    alias: str = ""  # the name given to the whole file
+    symbols: dict[str, str] = field(default_factory=dict)  # the name here -> the name there
+
+
+@dataclass(eq=False)
+class Unit(Namespace):
+    """A parsed file.
+
+    Attributes:
+        version: The newest 0.x series that its pragmas admit (8 for 0.8), or None without a pragma.
+        errors: The byte spans that did not parse.
+    """
+
+    file: SourceText
+    version: int | None
+    errors: list[tuple[int, int]]
+    imports: list[Import] = field(default_factory=list)
+
+    @property
+    def contracts(self) -> list[Contract]:
+        return [item for item in self.declarations if isinstance(item, Contract)]
+
+
+Declaration = Variable | Function | Struct | Symbol | Contract | Unit
+
+_TYPE_ALIASES = {"uint": "uint256", "int": "int256", "byte": "bytes1", "address payable": "address"}
+
+
+def type_key(type_: Node) -> str:
+    """One spelling for each type."""
+    if type_.kind == "array_type":
+        return f"{type_key(type_.children[0])}[{type_.children[1].text}]"
+    return _TYPE_ALIASES.get(type_.text) or type_.text.rpartition(".")[2] or type_.kind

@@ -1,0 +1,78 @@
+"""A source file as bytes: its limits, lines and tokens. Every offset in this package counts bytes."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from typing import NamedTuple
+
+MAX_BYTES = 4_000_000
+
+STRING = rb'"(?:[^"\\\r\n]|\\\r\n|\\.)*+"' + rb"|'(?:[^'\\\r\n]|\\\r\n|\\.)*+'"
+# An unclosed quote takes the rest of its line, so that no line is searched more than once.
+_STRING_OR_COMMENT = re.compile(
+    rb"(//[^\r\n]*|/\*.*?\*/|\A\xef\xbb\xbf)|%s|[\"'][^\r\n]*|/\*.*" % STRING, re.DOTALL
+)
+_TOKEN = re.compile(
+    rb"(?P<string>(?:hex|unicode)?(?:%s))" % STRING
+    + rb"|(?P<word>[A-Za-z_$][\w$]*)"
+    + rb"|(?P<number>0[xX][\da-fA-F_]+|(?:\d[\d_]*(?:\.\d[\d_]*)?|\.\d[\d_]*)(?:[eE]-?\d+)?)"
+    + rb"|(?P<symbol>>>>=?|<<=?|>>=?|\*\*|\+\+|--|&&|\|\||=>|->|[-+*/%&|^<>=!:]=|[\x80-\xff]+|\S)",
+    re.DOTALL,
+)
+_LINE_END = re.compile(rb"\r\n?|\n")
+
+
+class SourceError(ValueError):
+    """The source cannot be analysed. The message says why."""
+
+
+class Token(NamedTuple):
+    kind: str  # string, word, number or symbol
+    text: str
+    start: int
+    end: int
+
+
+class SourceText:
+    """One file.
+
+    Attributes:
+        data: The file's bytes.
+        code: The same bytes at the same offsets, with comments turned into spaces.
+    """
+
+    def __init__(self, path: str, source: str) -> None:
+        self.path = path
+        self.data = encode(source)
+        if len(self.data) > MAX_BYTES:
+            raise SourceError(f"the source is over the limit of {MAX_BYTES:,} bytes")
+        self.code = _STRING_OR_COMMENT.sub(lambda m: b" " * len(m[1]) if m[1] else m[0], self.data)
+        if b"\0" in self.code:
+            raise SourceError("the content is binary, not UTF-8 text")
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in _LINE_END.finditer(self.data))]
+
+    def line(self, offset: int) -> int:
+        """The line that holds a byte, counted from 1."""
+        return bisect_right(self._line_starts, offset)
+
+    def quote(self, start: int, end: int) -> str:
+        return self.data[start:end].decode(errors="replace")
+
+    def tokens(self, start: int, end: int) -> list[Token]:
+        """The tokens of a span. Together they cover every byte that is not space or comment."""
+        return [
+            Token(match.lastgroup or "", match[0].decode(errors="replace"), *match.span())
+            for match in _TOKEN.finditer(self.code, start, end)
+        ]
+
+
+def encode(source: str) -> bytes:
+    return source.encode(errors="surrogateescape")
+
+
+def decode(data: bytes) -> str:
+    """Text that `encode` turns back into the same bytes, even where they are not UTF-8."""
+    return data.decode(errors="surrogateescape")

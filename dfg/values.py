@@ -1,0 +1,210 @@
+"""Data flow through expressions: what each one reads, writes and calls."""
+
+from dfg.occurrences import Call, Declarations, Edge, Occurrence, Value, in_parameter_order
+from dfg.syntax import Contract, Function, Node, Struct, Symbol, Variable
+from dfg.text import SourceText
+
+Reaching = dict[Variable, tuple[Occurrence, ...]]
+"""The definitions that reach a point. A variable that is absent has only its declaration."""
+
+_ENVIRONMENT = {"msg", "block", "tx"}
+_CHECKS = {"require", "assert"}
+
+
+class ValueWalker:
+    def __init__(self, file: SourceText, declarations: Declarations) -> None:
+        self._file = file
+        self._declarations = declarations
+        self._aliases: dict[Variable, Variable] = {}
+        self.reaching: Reaching = {}
+        # Keyed, because a loop's body is walked more than once.
+        self.occurrences: dict[int, Occurrence] = {}
+        self.edges: dict[Edge, None] = {}
+        self.calls: dict[Node, Call] = {}
+
+    def value(self, node: Node) -> Value:
+        match node.kind:
+            case "name" | "member":
+                return self._read(node)
+            case "literal":
+                return [self._occurrence(node, "literal")]
+            case "index":
+                base = self.value(node.children[0])
+                self._connect(self._values(node.children[1:]), base, "selects")
+                return base
+            case "call":
+                return self._call(node)
+            case "assign":
+                return self.assign(*node.children, keeps_old=node.text != "=")
+            case "prefix" | "postfix" if node.text in ("++", "--", "delete"):
+                return self._write(node.children[0], [], keeps_old=node.text != "delete")
+            case "ternary" | "binary" if node.text in ("", "&&", "||"):
+                return self._conditional(node)
+        return self._values(node.children)
+
+    def assign(self, target: Node, source: Node, *, keeps_old: bool = False) -> Value:
+        if target.kind == source.kind == "tuple" and len(target.children) == len(source.children):
+            values = [self.value(element) for element in source.children]  # all before any write: a swap
+            pairs = zip(target.children, values, strict=True)
+            return [item for element, value in pairs for item in self._write(element, value, keeps_old)]
+        value = self.value(source)
+        variable = target.target
+        if isinstance(variable, Variable) and variable.kind == "local" and _may_point_to_storage(variable):
+            pointed = next((item.variable for item in value if item.variable), None)
+            if pointed and (pointed := self._aliases.get(pointed, pointed)).shared:
+                self._aliases[variable] = pointed
+        return self._write(target, value, keeps_old)
+
+    def declare(self, variable: Variable, value: Value) -> Occurrence:
+        occurrence = self.occurrences[variable.start] = self._declarations[variable]
+        occurrence.written = True
+        self._connect(value, [occurrence], "computedFrom")
+        self.reaching.pop(variable, None)
+        return occurrence
+
+    def definitions(self, variable: Variable, reaching: Reaching) -> tuple[Occurrence, ...]:
+        return reaching.get(variable) or (self._declarations[variable],)
+
+    def merged(self, first: Reaching, second: Reaching) -> Reaching:
+        merged = {}
+        for variable in first | second:
+            ours, theirs = self.definitions(variable, first), self.definitions(variable, second)
+            merged[variable] = ours if ours is theirs else tuple(dict.fromkeys(ours + theirs))
+        return merged
+
+    def forget_state(self) -> None:
+        """Other code has run, and may have written any shared variable."""
+        for variable, definitions in self.reaching.items():
+            if variable.shared and self._declarations[variable] not in definitions:
+                self.reaching[variable] = (*definitions, self._declarations[variable])
+
+    def _values(self, nodes: tuple[Node, ...]) -> Value:
+        found = []
+        for node in nodes:
+            found += self.value(node)
+        return found
+
+    def _conditional(self, node: Node) -> Value:
+        """`?:`, `&&` and `||`, whose later operands may not run."""
+        value = self.value(node.children[0])
+        before, outcomes = self.reaching, []
+        for operand in node.children[1:]:
+            self.reaching = dict(before)
+            value = value + self.value(operand)
+            outcomes.append(self.reaching)
+        self.reaching = self.merged(outcomes[0], outcomes[1] if len(outcomes) > 1 else before)
+        return value
+
+    def _occurrence(self, node: Node, kind: str, name: str = "") -> Occurrence:
+        start = node.end - len(node.text) if node.kind == "member" and not name else node.start
+        if start not in self.occurrences:
+            variable = node.target if isinstance(node.target, Variable) else None
+            self.occurrences[start] = Occurrence(
+                name or node.text, kind, self._file, start, node.end, variable
+            )
+        return self.occurrences[start]
+
+    def _connect(self, sources: Value | tuple[Occurrence, ...], targets: Value, kind: str) -> None:
+        for target in targets:
+            for source in sources:
+                if source is not target:
+                    self.edges[Edge(source, target, kind)] = None
+
+    def _read(self, node: Node) -> Value:
+        owner: Value = []
+        if node.kind == "member":
+            base = node.children[0]
+            if base.kind == "name" and base.target is None and base.text in _ENVIRONMENT:
+                return [self._occurrence(node, "builtin", f"{base.text}.{node.text}")]
+            owner = self.value(base)
+        if isinstance(variable := node.target, Variable):
+            occurrence = self._occurrence(node, variable.kind)
+            self._connect(self.definitions(variable, self.reaching), [occurrence], "comesFrom")
+        elif node.target is not None or node.text in ("super", "abi"):
+            return owner
+        elif node.kind == "member":
+            occurrence = self._occurrence(node, "member")
+        else:
+            occurrence = self._occurrence(node, "builtin" if node.text in ("now", "this") else "unknown")
+        self._connect(owner, [occurrence], "selects")
+        return [occurrence]
+
+    def _write(self, target: Node, value: Value, keeps_old: bool) -> Value:
+        """Make `target` a definition. Writing a part, such as `a[i]`, keeps the rest of the old value."""
+        variable = target.target
+        match target.kind:
+            case "variable" if isinstance(variable, Variable):
+                return [self.declare(variable, value)] if variable.name else []
+            case "tuple" | "group":
+                return [item for part in target.children for item in self._write(part, value, keeps_old)]
+            case "index":
+                subscripts = self._values(target.children[1:])
+                written = self._write(target.children[0], value, keeps_old=True)
+                self._connect(subscripts, written, "selects")
+                return written
+            case "member" if variable is None:  # `list.length`, or a field of an unknown struct
+                return self._write(target.children[0], value, keeps_old=True)
+            case "name" if isinstance(variable, Variable) and not keeps_old:
+                written = [self._occurrence(target, variable.kind)]
+            case _:
+                written = self.value(target)
+        self._connect(value, written, "computedFrom")
+        for occurrence in written:
+            occurrence.written = True
+            if occurrence.variable:
+                self.reaching[occurrence.variable] = (occurrence,)
+                stored = self._aliases.get(occurrence.variable) if keeps_old else None
+                if (stored := stored or occurrence.variable).shared:
+                    self._connect([occurrence], [self._declarations[stored]], "stores")
+        return written
+
+    def _call(self, node: Node) -> Value:
+        callee, sent = self._without_options(node.children[0])
+        nodes = node.children[1:]
+        arguments = [self.value(argument) for argument in nodes]
+        inputs = [item for argument in arguments for item in argument]
+        target = callee.target
+        if isinstance(target, Struct):
+            fields = [field for field in target.fields if field.type.kind != "mapping_type"]
+            for field, value in zip(fields, in_parameter_order(nodes, arguments, fields), strict=False):
+                self._connect(value, [self._declarations[field]], "stores")
+            return inputs
+        is_check = callee.kind == "name" and callee.text in _CHECKS
+        if is_check or isinstance(target, Contract | Symbol) or callee.kind in ("elementary", "empty"):
+            return inputs  # a conversion passes its operand through
+        if callee.kind == "member" and target is None and callee.text in ("push", "pop"):
+            return self._write(callee.children[0], inputs, keeps_old=True)
+        if callee.kind not in ("name", "member", "opcode", "new"):
+            return self.value(callee) + inputs + (sent or [])
+        if callee.kind == "name" and isinstance(target, Variable):  # a variable that holds a function
+            result, receiver = self._read(callee)[0], []
+        else:
+            receiver = self.value(callee.children[0]) if callee.kind == "member" else []
+            result = self._occurrence(callee, "call", "new" if callee.kind == "new" else "")
+        self._connect(receiver + inputs + (sent or []), [result], "computedFrom")
+        self.calls[node] = Call(node, callee, result, receiver, arguments, sent)
+        if isinstance(target, Function) and not target.keywords & {"view", "pure"}:
+            self.forget_state()
+        return [result]
+
+    def _without_options(self, callee: Node) -> tuple[Node, Value | None]:
+        """Strip `{value: v}`, `.value(v)` and their `gas` twins from a callee, and return `v`."""
+        sent = None
+        while callee.kind in ("options", "call", "group"):
+            inner, *arguments = callee.children
+            if callee.kind == "call":
+                if inner.kind != "member" or inner.text not in ("value", "gas"):
+                    break
+                options = [(inner.text, argument) for argument in arguments]
+                inner = inner.children[0]
+            else:
+                options = [(argument.text, argument) for argument in arguments]
+            for name, argument in options:
+                value = self.value(argument)
+                sent = value if name == "value" else sent
+            callee = inner
+        return callee, sent
+
+
+def _may_point_to_storage(variable: Variable) -> bool:
+    return variable.type.kind in ("array_type", "mapping_type") and "memory" not in variable.keywords
