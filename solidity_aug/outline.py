@@ -1,0 +1,86 @@
+"""What the transforms need to know of a source: its functions, and where each variable is used."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from dfg import Analysis
+from dfg.syntax import Function, Node, Struct, Variable
+from solidity_aug.edits import Edit
+
+_WORD = re.compile(rb"[A-Za-z_$][\w$]*")
+_DOCUMENTED_NAME = re.compile(rb"@(?:param|return)\s+([\w$]+)")
+_ASSEMBLY_SUFFIX = re.compile(r"_(slot|offset)$")
+
+
+class Outline:
+    """One source, parsed and bound.
+
+    Attributes:
+        functions: The functions with a body that parsed whole.
+        uses: The nodes that name each variable, apart from its declaration.
+        pinned: Names that are written somewhere that is not bound, and so must stay as they are.
+        taken: Every word in the source, and each new name handed out.
+    """
+
+    def __init__(self, source: str) -> None:
+        self.unit = Analysis(source).program.units[0]
+        self.file = self.unit.file
+        self.scopes = [self.unit, *self.unit.contracts]
+        self.functions = [
+            function
+            for scope in self.scopes
+            for function in scope.functions
+            if function.body
+            and not any(start <= function.end and function.start <= end for start, end in self.unit.errors)
+        ]
+        self.taken = {word.decode() for word in _WORD.findall(self.file.code)}
+        self.uses: dict[Variable, list[Node]] = defaultdict(list)
+        self.pinned = {
+            word.decode() for span in self.unit.errors for word in _WORD.findall(self.file.code, *span)
+        }
+        for root in self._roots():
+            self._collect(root)
+
+    def _roots(self) -> Iterator[Node]:
+        for contract in self.unit.contracts:
+            yield from contract.bases
+        for declaration in (item for scope in self.scopes for item in scope.declarations):
+            variables = [declaration] if isinstance(declaration, Variable) else []
+            if isinstance(declaration, Struct):
+                variables = declaration.fields
+            elif isinstance(declaration, Function):
+                variables = declaration.parameters + declaration.results + declaration.locals
+                yield from declaration.modifiers
+                yield from [declaration.body] if declaration.body else []
+            for variable in variables:
+                yield from [variable.value] if "var" in variable.keywords else [variable.type, variable.value]
+
+    def _collect(self, root: Node) -> None:
+        for node in root.walk():
+            if node.kind in ("name", "member") and isinstance(node.target, Variable):
+                self.uses[node.target].append(node)
+            elif node.kind == "name" and node.target is None:
+                self.pinned.add(_ASSEMBLY_SUFFIX.sub("", node.text))
+            elif node.kind == "call":
+                self.pinned.update(part.text for part in node.children if part.kind == "named")
+            elif node.kind == "error":
+                self.pinned.update(
+                    word.decode() for word in _WORD.findall(self.file.code, node.start, node.end)
+                )
+
+    def rename_declaration(self, variable: Variable, name: str, function: Function | None) -> list[Edit]:
+        """Rename a variable where it is declared, and in the NatSpec that solc checks against it."""
+        edits = [Edit(variable.start, variable.end, name)]
+        if function and variable.kind != "local":
+            comments = function.start
+            while comments and self.file.code[comments - 1 : comments].isspace():
+                comments -= 1
+            for match in _DOCUMENTED_NAME.finditer(self.file.data, comments, function.start):
+                if match[1].decode() == variable.name:
+                    edits.append(Edit(*match.span(1), name))
+        return edits
+
+
+def rename_use(node: Node, name: str) -> Edit:
+    return Edit(node.end - len(node.text), node.end, name)
