@@ -1,0 +1,1 @@
+"""Contracts -> passages -> windows -> embeddings. Only `model` and `export` import torch."""

@@ -1,0 +1,86 @@
+"""Finds the code that a contract runs and the input does not show."""
+
+from collections.abc import Iterator
+
+from dfg import MoneyFlow
+from dfg.program import Program, dotted_name
+
+# Standard code that pays nobody on its own account, so its absence hides no payout.
+_WELL_KNOWN = frozenset(
+    """AccessControl Address Context Counters ECDSA EnumerableSet ERC20 ERC20Burnable ERC20Permit ERC165 ERC721
+    ERC721Enumerable ERC721URIStorage ERC1155 IERC20 IERC20Metadata IERC165 IERC721 IERC721Receiver IERC1155
+    Initializable Math MerkleProof Ownable Ownable2Step Pausable ReentrancyGuard SafeCast SafeERC20 SafeMath
+    Strings console""".split()
+)
+_BUILT_INS = frozenset(
+    """addmod blockhash ecrecover gasleft keccak256 mulmod revert ripemd160 selfdestruct sha256 sha3
+    suicide""".split()
+)
+
+
+def find_gaps(program: Program, money: MoneyFlow) -> list[str]:
+    """Each reason why part of the contract could not be read."""
+    gaps = list(_broken_lines(program, money))
+    missing = [name for name in dict.fromkeys(_undefined_names(program, money)) if not _is_well_known(name)]
+    gaps += [f"it uses {name}, which is not in the input" for name in missing]
+    if _is_proxy(money):
+        gaps.append("it is a proxy, and the logic that it forwards to is not in the input")
+    return gaps
+
+
+def _is_well_known(name: str) -> bool:
+    return name.removesuffix("Upgradeable") in _WELL_KNOWN
+
+
+def _broken_lines(program: Program, money: MoneyFlow) -> Iterator[str]:
+    called = [flow.function.contract for flow in money.functions if flow.function]
+    used = {*program.lineage(money.contract), *called}
+    for unit in program.units:
+        # A break outside every contract may have swallowed any part of the file.
+        unused = [contract for contract in unit.contracts if contract not in used]
+        for start, end in unit.errors:
+            if not any(contract.start <= start and end <= contract.end for contract in unused):
+                place = "" if unit is program.units[0] else f" of {unit.file.path}"
+                yield f"line {unit.file.line(start)}{place} does not parse"
+                break
+
+
+def _undefined_names(program: Program, money: MoneyFlow) -> Iterator[str]:
+    """Bases, libraries and free functions that are defined nowhere. A missing interface holds no code."""
+    lineage = program.lineage(money.contract)
+    bases = [
+        dotted_name(base.children[0])
+        for item in lineage
+        for base in item.bases
+        if not program.base(item, base)
+    ]
+    yield from bases
+    for contract in lineage:
+        yield from (
+            name for using in contract.usings for name in using.names if not program.lookup(contract, name)
+        )
+    for flow in money.functions:
+        for call in flow.calls:
+            callee = call.callee
+            if callee.kind == "member" and [item.kind for item in call.receiver] == ["unknown"]:
+                if call.receiver[0].name[0].isupper():
+                    yield call.receiver[0].name
+            elif callee.kind == "name" and callee.target is None and callee.text not in _BUILT_INS:
+                # With a base missing, an unknown function is taken to be that base's.
+                if not bases and not callee.text[0].isupper() and money.contract.unit.imports:
+                    yield callee.text
+
+
+def _is_proxy(money: MoneyFlow) -> bool:
+    pending = [
+        flow for flow in money.functions if flow.function and flow.function.kind in ("fallback", "receive")
+    ]
+    seen = set(pending)
+    while pending:
+        for call in pending.pop().calls:
+            if call.callee.text in ("delegatecall", "callcode"):
+                return True
+            if (callee := money.linked.callees.get(call)) and callee not in seen:
+                seen.add(callee)
+                pending.append(callee)
+    return False

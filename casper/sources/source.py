@@ -1,0 +1,25 @@
+"""One thing to be judged, wherever it came from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Source:
+    """Solidity text, and what the input says about it.
+
+    Attributes:
+        files: Texts by path. The first is the one under study; the others are its imports.
+        contract: The deployed contract, where the input names it.
+        problem: Why the text could not be read, if so.
+        in_project: Whether it is one file of a folder, so that each of its contracts gets a result.
+        columns: The other cells of its table row, under lower-case names.
+    """
+
+    id: str
+    files: Mapping[str, str] = field(default_factory=dict)
+    contract: str | None = None
+    chain: str | None = None
+    problem: str | None = None
+    in_project: bool = False
+    columns: Mapping[str, object] = field(default_factory=dict)

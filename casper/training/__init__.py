@@ -1,0 +1,1 @@
+"""Pre-training, self-training, and the losses that they use. Needs the `train` extra, except `settings`."""

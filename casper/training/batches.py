@@ -1,0 +1,109 @@
+"""The batches of each pre-training stage. A batch depends only on the seed and its number, so a run resumes exactly."""
+
+from functools import lru_cache
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+from datasets import Dataset
+
+from casper.encoder.inputs import (
+    END,
+    FIRST_POSITION,
+    START,
+    Batch,
+    Window,
+    WindowBuilder,
+    collate,
+    group_by_length,
+)
+from casper.encoder.passages import passages
+from casper.sources import Source
+from casper.sources.contracts import find_candidates
+from casper.training.corpus import to_source
+from casper.training.settings import PretrainSettings
+from dfg import SourceError
+from solidity_aug import LEVELS, StubFunctionBodies, Transform
+
+_MASKED_SHARE = 0.15
+
+
+class MaskedBatch(NamedTuple):
+    inputs: Batch
+    hidden: np.ndarray  # (B, L): true at the slots to predict
+    answers: np.ndarray  # the ids that stood there
+
+
+class MaskedBatches:
+    """Windows of like length, with RoBERTa's masking: 15% of pieces, of which 80% hidden and 10% random."""
+
+    def __init__(self, windows: list[Window], builder: WindowBuilder, settings: PretrainSettings) -> None:
+        self._windows = windows
+        self._lengths = np.array([window.slots for window in windows])
+        self._settings = settings
+        self._mask_id = builder.tokenizer.token_to_id("<mask>")
+        self._vocabulary = builder.tokenizer.get_vocab_size()
+        self._epoch = lru_cache(maxsize=1)(self._plan_epoch)
+        self._per_epoch = len(self._epoch(0))
+
+    def _plan_epoch(self, epoch: int) -> list[np.ndarray]:
+        rng = np.random.default_rng([self._settings.seed, 0, epoch])
+        order = rng.permutation(len(self._windows))
+        groups = [
+            order[group] for group in group_by_length(self._lengths[order], self._settings.masked_slots)
+        ]
+        return [groups[position] for position in rng.permutation(len(groups))]
+
+    def __getitem__(self, number: int) -> MaskedBatch:
+        epoch, position = divmod(number, self._per_epoch)
+        batch = collate([self._windows[i] for i in self._epoch(epoch)[position]])
+        rng = np.random.default_rng([self._settings.seed, 1, number])
+        ids = batch.input_ids
+        is_code = (batch.position_ids >= FIRST_POSITION) & (ids != START) & (ids != END)
+        draw = np.where(is_code, rng.random(ids.shape), np.inf)
+        hidden = draw <= max(_MASKED_SHARE, draw.min())
+        answers = ids[hidden]
+        fate = rng.random(len(answers))
+        random_ids = rng.integers(self._vocabulary, size=len(answers))
+        ids[hidden] = np.select([fate < 0.8, fate < 0.9], [self._mask_id, random_ids], answers)
+        return MaskedBatch(batch, hidden, answers)
+
+
+class ViewBatches:
+    """The strong, weak and medium views of N contracts, drawn anew for each contract and epoch."""
+
+    def __init__(
+        self, corpus: Dataset, builder: WindowBuilder, settings: PretrainSettings, processes: int
+    ) -> None:
+        self._corpus = corpus.remove_columns("passages")
+        self._builder = builder
+        self._seed = settings.seed
+        self._size = max(1, min(settings.batch_size, len(corpus) // processes))
+        # A whole number of steps, so that no step holds one contract twice.
+        self._per_epoch = max(1, len(corpus) // (self._size * processes) * processes)
+        self._transforms = [LEVELS["strong"], LEVELS["weak"], StubFunctionBodies(settings.stub_share)]
+
+    def __getitem__(self, number: int) -> list[list[Window]]:
+        """The windows of 3N views: all the strong ones, then the weak, then the medium."""
+        epoch, position = divmod(number, self._per_epoch)
+        order = np.random.default_rng([self._seed, 2, epoch]).permutation(len(self._corpus))
+        rows = order[position * self._size :][: self._size].tolist()
+        sources = [(to_source(self._corpus[row]), f"{self._seed} {epoch} {row}") for row in rows]
+        return [
+            self._view(source, change, Random(seed))
+            for change in self._transforms
+            for source, seed in sources
+        ]
+
+    def _view(self, source: Source, transform: Transform, rng: Random) -> list[Window]:
+        path, text = next(iter(source.files.items()))
+        try:
+            windows = self._windows(Source("", {**source.files, path: transform(text, rng)}, source.contract))
+        except SourceError:  # the view has grown past a limit
+            windows = []
+        # A view with all its money functions stubbed has nothing left to tell it from another.
+        return windows or self._windows(source)
+
+    def _windows(self, source: Source) -> list[Window]:
+        money = find_candidates(source)[-1].money
+        return self._builder.windows(passages(money, self._builder.settings.functions))

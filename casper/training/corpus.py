@@ -1,0 +1,111 @@
+"""Sources as a `datasets.Dataset`, and the unlabelled corpus that pre-training draws from."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from datasets import Dataset, Features, List, Value
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
+
+from casper.encoder.inputs import SPECIAL_TOKENS, Window, WindowBuilder
+from casper.encoder.passages import Passage, passages
+from casper.errors import InputError
+from casper.sources import Source
+from casper.sources.contracts import find_candidates
+from dfg import SourceError
+from dfg.text import decode, encode
+
+logger = logging.getLogger(__name__)
+
+WINDOW = {name: List(Value("int32")) for name in Window._fields}
+_PASSAGE = {name: List(Value("string" if name == "tokens" else "int32")) for name in Passage._fields}
+# Bytes, because Arrow's strings cannot hold the stray bytes that real files have.
+_SOURCE = {"paths": List(Value("binary")), "texts": List(Value("large_binary")), "contract": Value("binary")}
+_ROWS_PER_WORKER = 200
+
+
+def to_dataset(sources: Iterable[Source]) -> Dataset:
+    rows = [
+        {
+            "paths": [encode(path) for path in source.files],
+            "texts": [encode(text) for text in source.files.values()],
+            "contract": encode(source.contract or ""),
+        }
+        for source in sources
+    ]
+    return Dataset.from_list(rows, features=Features(_SOURCE))
+
+
+def to_source(row: Mapping[str, Any]) -> Source:
+    files = {decode(path): decode(text) for path, text in zip(row["paths"], row["texts"], strict=True)}
+    return Source("", files, decode(row["contract"]) or None, problem=None if files else "it was not read")
+
+
+def add_columns(
+    dataset: Dataset, compute: Callable[[Any], Any], columns: dict[str, Any], title: str
+) -> Dataset:
+    """`Dataset.map` on every core, where the table is large enough to gain from it."""
+    workers = min(os.cpu_count() or 1, len(dataset) // _ROWS_PER_WORKER)
+    features = Features({**dataset.features, **columns})
+    return dataset.map(compute, features=features, num_proc=workers if workers > 1 else None, desc=title)
+
+
+def analyse_corpus(sources: Iterable[Source], functions: str) -> Dataset:
+    """The largest contract of each source, with its passages. Clones and sources with no passage go."""
+
+    def largest_contract(row: Mapping[str, Any]) -> dict[str, Any]:
+        try:
+            found = [(item.name, passages(item.money, functions)) for item in find_candidates(to_source(row))]
+        except SourceError:
+            found = [("", [])]
+        name, parts = max(found, key=lambda item: sum(len(part.tokens) for part in item[1]))
+        # The graph without the tokens is the same for copies that differ in names and constants.
+        shape = hashlib.sha256(repr(sorted(part[1:] for part in parts)).encode()).hexdigest()
+        return {
+            "contract": encode(name),
+            "passages": [part._asdict() for part in parts],
+            "shape": parts and shape or "",
+        }
+
+    columns = {"passages": List(_PASSAGE), "shape": Value("string")}
+    dataset = add_columns(to_dataset(sources), largest_contract, columns, "Analysing")
+    shapes = list(dataset["shape"])
+    kept = sorted({shape: position for position, shape in enumerate(shapes) if shape}.values())
+    logger.info(
+        "%d of %d sources are used: %d had nothing to encode, and the rest are clones.",
+        len(kept),
+        len(shapes),
+        shapes.count(""),
+    )
+    if len(kept) < 2:
+        raise InputError(
+            f"pre-training needs at least 2 different contracts with code to encode, not {len(kept)}"
+        )
+    return dataset.select(kept)
+
+
+def train_tokenizer(corpus: Dataset, size: int) -> Tokenizer:
+    """Byte-level BPE, as RoBERTa's, learnt from the corpus's tokens."""
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = decoders.ByteLevel()
+    trainer = trainers.BpeTrainer(
+        vocab_size=size,
+        special_tokens=list(SPECIAL_TOKENS),
+        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+        show_progress=False,
+    )
+    texts = (" ".join(part["tokens"]) for parts in corpus["passages"] for part in parts)
+    tokenizer.train_from_iterator(texts, trainer)
+    return tokenizer
+
+
+def distinct_windows(corpus: Dataset, builder: WindowBuilder) -> list[Window]:
+    """Each window of the corpus once, so that code copied everywhere does not crowd out the rest."""
+    found: dict[tuple[int, ...], Window] = {}
+    for parts in corpus["passages"]:
+        for window in builder.windows([Passage(**part) for part in parts]):
+            found.setdefault(tuple(window.ids), window)
+    return list(found.values())

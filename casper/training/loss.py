@@ -1,0 +1,46 @@
+"""The contrastive loss over all N³ triples of views (eq. 12)."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from casper.training.similarity import Similarity, equiangular
+
+
+class TripleContrastiveLoss(nn.Module):
+    """Sets each contract's own triple against the N³ - N triples that mix contracts.
+
+    Unlike eq. 12, the denominator includes the positive, so the loss is never negative.
+    """
+
+    def __init__(self, temperature: float = 0.05, similarity: Similarity = equiangular) -> None:
+        super().__init__()
+        if temperature <= 0:
+            raise ValueError(f"temperature must be above 0, not {temperature}")
+        self.temperature = temperature
+        self.similarity = similarity
+
+    def forward(self, first: Tensor, second: Tensor, third: Tensor) -> Tensor:
+        """The mean loss of three views, each (N, d), in which row i belongs to contract i."""
+        if not first.shape == second.shape == third.shape or len(first) < 2:
+            shapes = [tuple(view.shape) for view in (first, second, third)]
+            raise ValueError(f"the views must have one shape, with at least 2 contracts, not {shapes}")
+        # A small temperature magnifies the error of half precision.
+        with torch.autocast(first.device.type, enabled=False):
+            precision = torch.promote_types(first.dtype, torch.float32)
+            a, b, c = (functional.normalize(view.to(precision), dim=1) for view in (first, second, third))
+            cube = (
+                self.similarity((a @ b.T)[:, :, None], (b @ c.T)[None], (a @ c.T)[:, None]) / self.temperature
+            )
+            own = (torch.arange(len(a), device=a.device),) * 3
+            positives = cube[own]
+            negatives = cube.index_put(own, cube.new_tensor(-torch.inf)).logsumexp((0, 1, 2))
+            return functional.softplus(negatives - positives).mean()
+
+
+@torch.no_grad()
+def retrieval_accuracy(first: Tensor, second: Tensor, third: Tensor) -> Tensor:
+    """How often a view's nearest neighbour among the next views belongs to the same contract."""
+    views = functional.normalize(torch.stack([first, second, third]).float(), dim=2)
+    nearest = (views @ views.roll(1, 0).transpose(1, 2)).argmax(2)
+    return (nearest == torch.arange(len(first), device=first.device)).float().mean()

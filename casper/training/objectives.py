@@ -1,0 +1,35 @@
+"""What each pre-training stage minimises."""
+
+import torch
+from torch import Tensor, distributed, nn
+from torch.distributed.nn.functional import all_gather
+from torch.nn import functional
+
+from casper.encoder.inputs import Window
+from casper.encoder.model import GraphEncoder
+from casper.training.batches import MaskedBatch
+from casper.training.loss import TripleContrastiveLoss, retrieval_accuracy
+
+
+class Objectives(nn.Module):
+    def __init__(self, encoder: GraphEncoder, contrast: TripleContrastiveLoss) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.contrast = contrast
+
+    def forward(self, stage: str, batch: MaskedBatch | list[list[Window]]) -> dict[str, Tensor]:
+        """The `loss` of a batch, and the stage's accuracy."""
+        return getattr(self, stage)(batch)
+
+    def masked(self, batch: MaskedBatch) -> dict[str, Tensor]:
+        states = self.encoder.hidden_states(batch.inputs)
+        logits = self.encoder.token_logits(states[torch.from_numpy(batch.hidden).to(states.device)]).float()
+        answers = torch.from_numpy(batch.answers).to(states.device)
+        accuracy = (logits.argmax(1) == answers).float().mean()
+        return {"loss": functional.cross_entropy(logits, answers), "token_accuracy": accuracy}
+
+    def contrastive(self, batch: list[list[Window]]) -> dict[str, Tensor]:
+        views = self.encoder.project(self.encoder.embed(batch)).float().unflatten(0, (3, -1))
+        if distributed.is_initialized():  # the other processes' contracts are negatives too
+            views = torch.cat(all_gather(views), dim=1)
+        return {"loss": self.contrast(*views), "retrieval_accuracy": retrieval_accuracy(*views)}
