@@ -47,9 +47,9 @@ class AssemblyReader:
                 return spanning(raw, "block", *start.children, loop)
             case "yul_function_definition":
                 # Its body may or may not run, like a branch.
-                names = spanning(raw, "declare", self._variables(raw, parts[1:-1]), EMPTY)
+                header = spanning(raw, "declare", self._variables(raw, parts[1:-1]), EMPTY)
                 return spanning(
-                    raw, "if", EMPTY, spanning(raw, "block", names, self._statement(parts[-1], depth))
+                    raw, "if", EMPTY, spanning(raw, "block", header, self._statement(parts[-1], depth))
                 )
             case "yul_break" | "yul_continue":
                 return spanning(raw, raw.type.removeprefix("yul_"))

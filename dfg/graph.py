@@ -87,7 +87,9 @@ def extract(source: Sources) -> Graph:
 
     # A struct's field is declared outside every flow, so it is found through its edges.
     functions: dict[Occurrence, str | None] = {end: None for edge in edges for end in edge[:2]}
-    functions |= {item: flow.function and flow.function.name for flow in flows for item in flow.occurrences}
+    functions |= {
+        item: flow.function.name if flow.function else None for flow in flows for item in flow.occurrences
+    }
     by_file: dict[object, list[Occurrence]] = {unit.file: [] for unit in units}
     for item in sorted(functions, key=lambda item: item.start):
         by_file[item.file].append(item)

@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 from dfg.analysis import Analysis, LinkedFlow
-from dfg.occurrences import Flow, Occurrence
+from dfg.occurrences import Flow, Occurrence, Value
 from dfg.origins import Origin, trace_origins
 from dfg.syntax import Contract, Variable
 from dfg.transfers import Transfer, transfer_in
 
-DEPOSITED = (Origin.DEPOSIT | Origin.STORED_DEPOSIT).value
-_MONEY = DEPOSITED | (Origin.BALANCE | Origin.STORED_BALANCE).value
+_MONEY = (Origin.DEPOSIT | Origin.STORED_DEPOSIT | Origin.BALANCE | Origin.STORED_BALANCE).value
 
 
 @dataclass(eq=False)
@@ -33,6 +34,9 @@ class MoneyFlow:
     records: set[Variable]
     functions: list[Flow]
     money_functions: list[Flow]
+
+    def origin_of(self, value: Value) -> int:
+        return reduce(or_, (self.origins.get(item, 0) for item in value), 0)
 
 
 def follow_money(analysis: Analysis, contract: Contract) -> MoneyFlow:

@@ -18,7 +18,8 @@ _BUILT_IN_TYPES |= dict.fromkeys(("value", "balance", "length", "timestamp", "nu
 
 
 def bind(program: Program) -> None:
-    binders = [_Binder(program, scope) for unit in program.units for scope in (unit, *unit.contracts)]
+    scopes: list[Contract | Unit] = [*program.units, *program.contracts]
+    binders = [_Binder(program, scope) for scope in scopes]
     # A body may use any declaration's type, so those come first.
     for binder in binders:
         binder.bind_declared_types()

@@ -70,7 +70,10 @@ class SourceText:
 
 
 def encode(source: str) -> bytes:
-    return source.encode(errors="surrogateescape")
+    try:
+        return source.encode(errors="surrogateescape")
+    except UnicodeEncodeError:  # half of a surrogate pair, which JSON allows
+        return source.encode(errors="replace")
 
 
 def decode(data: bytes) -> str:

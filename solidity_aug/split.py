@@ -1,5 +1,6 @@
 """The strong augmentation."""
 
+import itertools
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -107,7 +108,7 @@ def _suffixed(stem: str, count: int, outline: Outline) -> list[str]:
 
 def _handovers(names: list[str], type_: Node, outline: Outline) -> list[str]:
     written = outline.file.quote(type_.start, type_.end)
-    return [f"{written} {name} = {previous}; " for previous, name in zip(names, names[1:], strict=False)]
+    return [f"{written} {name} = {previous}; " for previous, name in itertools.pairwise(names)]
 
 
 def _split_life(life: _Life, count: int, function: Function, outline: Outline, rng: Random) -> list[Edit]:

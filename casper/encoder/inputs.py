@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -95,7 +95,7 @@ class WindowBuilder:
             cuts.append(bisect_right(spent, spent[cuts[-1]] + self.settings.window_length - 2) - 1)
         windows = [
             Window([START, *(piece for ids in pieces[first:last] for piece in ids), END], [], [], [], [], [])
-            for first, last in zip(cuts, cuts[1:], strict=False)
+            for first, last in pairwise(cuts)
         ]
         placed = {}
         for node, (start, end, role) in enumerate(

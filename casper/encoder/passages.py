@@ -17,7 +17,7 @@ _CURRENCY_UNITS = {"wei", "gwei", "szabo", "finney", "ether", "trx", "sun"}
 
 
 class Passage(NamedTuple):
-    """One function. Node `i` covers `tokens[starts[i]:ends[i]]`; edge `j` runs `sources[j]` -> `targets[j]`."""
+    """One function. Node i covers `tokens[starts[i]:ends[i]]`; edge j runs `sources[j]` -> `targets[j]`."""
 
     tokens: list[str]
     starts: list[int]
@@ -27,19 +27,26 @@ class Passage(NamedTuple):
     targets: list[int]
 
 
+def chosen_functions(money: MoneyFlow, functions: str) -> list[Flow]:
+    """`all` of a contract's functions, or those that touch `money` or its records."""
+    return money.functions if functions == "all" else money.money_functions
+
+
 def passages(money: MoneyFlow, functions: str) -> list[Passage]:
-    """A passage for `all` of a contract's functions, or for those that touch `money` or its records."""
-    return [
-        passage(money, flow) for flow in (money.functions if functions == "all" else money.money_functions)
-    ]
+    return [_passage(money, flow) for flow in chosen_functions(money, functions)]
 
 
-def passage(money: MoneyFlow, flow: Flow) -> Passage:
+def graph_nodes(money: MoneyFlow, flow: Flow) -> list[Occurrence]:
+    """The occurrences that become a passage's nodes: those with an edge or an origin."""
+    connected = {end for edge in flow.edges for end in edge[:2]}
+    return [item for item in flow.occurrences if item in connected or item in money.origins]
+
+
+def _passage(money: MoneyFlow, flow: Flow) -> Passage:
     assert flow.function is not None
     tokens = flow.function.file.tokens(flow.function.start, flow.function.end)
     offsets = [token.start for token in tokens]
-    connected = {end for edge in flow.edges for end in edge[:2]}
-    nodes = [item for item in flow.occurrences if item in connected or item in money.origins]
+    nodes = graph_nodes(money, flow)
     numbers = {item: number for number, item in enumerate(nodes)}
     edges = [
         (numbers[source], numbers[target])
@@ -50,13 +57,13 @@ def passage(money: MoneyFlow, flow: Flow) -> Passage:
         [_spelling(token, previous) for previous, token in zip(tokens[:1] + tokens, tokens, strict=False)],
         [bisect_left(offsets, item.start) for item in nodes],
         [bisect_left(offsets, item.end) for item in nodes],
-        [role(money, item) for item in nodes],
+        [_role(money, item) for item in nodes],
         [source for source, _ in edges],
         [target for _, target in edges],
     )
 
 
-def role(money: MoneyFlow, item: Occurrence) -> int:
+def _role(money: MoneyFlow, item: Occurrence) -> int:
     shared = item.variable is not None and item.variable.shared
     return (
         money.origins.get(item, 0)

@@ -44,26 +44,25 @@ def find_candidates(source: Source) -> list[Candidate]:
 
 
 def _choose(program: Program, source: Source) -> list[Contract]:
-    unit = program.units[0]
-    if not unit.file.code.strip():
-        raise SourceError(
-            "the source holds only comments" if unit.file.data.strip() else "the source is empty"
-        )
-    deployable = [contract for contract in unit.contracts if program.is_deployable(contract)]
-    if unit.errors and not deployable:
-        line = unit.file.line(unit.errors[0][0])
+    units = program.units[:1] if source.has_main_file else program.units
+    if not any(unit.file.code.strip() for unit in units):
+        has_text = any(unit.file.data.strip() for unit in units)
+        raise SourceError("the source holds only comments" if has_text else "the source is empty")
+    searched = program.units if source.contract else units
+    deployable = [item for unit in searched for item in unit.contracts if program.is_deployable(item)]
+    if not deployable and (broken := next((unit for unit in units if unit.errors), None)):
+        line = broken.file.line(broken.errors[0][0])
         raise SourceError(f"the source is not Solidity, or is broken at line {line}")
     if source.contract:
         if named := [contract for contract in deployable if contract.name == source.contract]:
             return named
         raise SourceError(f"the source has no deployable contract named {source.contract}")
+    if not source.project:
+        heirs = [contract for unit in units for contract in unit.contracts]
+        inherited = {base for contract in heirs for base in program.lineage(contract)[1:]}
+        deployable = [contract for contract in deployable if contract not in inherited]
     if not deployable:
         raise NothingDeployable(
             "the source has no deployable contract, only interfaces, libraries or abstract code"
         )
-    if source.in_project:
-        return deployable
-    inherited = {base for contract in deployable for base in program.lineage(contract)[1:]}
-    if leaves := [contract for contract in deployable if contract not in inherited]:
-        return leaves
-    raise SourceError("the contracts inherit from each other in a circle")
+    return deployable

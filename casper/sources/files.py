@@ -20,7 +20,7 @@ def read_text(path: str | Path) -> str:
 
 def read_file(path: Path) -> Source:
     """A file, with the `.sol` files that it imports by relative path."""
-    return _Project(None).source(posixpath.normpath(path.as_posix()))
+    return _Project(None, ()).source(posixpath.normpath(path.as_posix()))
 
 
 def read_folder(folder: Path) -> Iterator[Source]:
@@ -32,7 +32,7 @@ def read_folder(folder: Path) -> Iterator[Source]:
     own = sorted(path for path in paths if not any(map(_is_dependency, path.relative_to(folder).parts[:-1])))
     if not own and not unreadable:
         raise InputError(f"{folder} holds no .sol files")
-    project = _Project({posixpath.normpath(path.as_posix()) for path in paths})
+    project = _Project(folder.as_posix(), {posixpath.normpath(path.as_posix()) for path in paths})
 
     def sources() -> Iterator[Source]:
         yield from (Source(error.filename, problem=_unreadable(error)) for error in unreadable)
@@ -50,7 +50,8 @@ def _unreadable(error: OSError) -> str:
 
 
 class _Project:
-    def __init__(self, paths: Collection[str] | None) -> None:
+    def __init__(self, folder: str | None, paths: Collection[str]) -> None:
+        self._folder = folder
         self._paths = paths
         self._imports = cache(self._find_imports)
 
@@ -62,8 +63,8 @@ class _Project:
                 files[current] = read_text(current)
                 needed += [found for found in self._imports(current) if found not in needed]
         except OSError as error:
-            return Source(path, problem=_unreadable(error))
-        return Source(path, files, in_project=self._paths is not None)
+            return Source(path, problem=_unreadable(error), project=self._folder)
+        return Source(path, files, project=self._folder)
 
     def _find_imports(self, path: str) -> list[str]:
         text = read_text(path)
@@ -76,6 +77,6 @@ class _Project:
             beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), entry.path))
             if beside.lower().endswith(".sol") and os.path.isfile(beside):  # noqa: PTH113 (never raises)
                 found.append(beside)
-            elif elsewhere := resolve_import(path, entry.path, self._paths or ()):
+            elif elsewhere := resolve_import(path, entry.path, self._paths):
                 found.append(elsewhere)
         return found

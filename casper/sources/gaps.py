@@ -7,10 +7,10 @@ from dfg.program import Program, dotted_name
 
 # Standard code that pays nobody on its own account, so its absence hides no payout.
 _WELL_KNOWN = frozenset(
-    """AccessControl Address Context Counters ECDSA EnumerableSet ERC20 ERC20Burnable ERC20Permit ERC165 ERC721
-    ERC721Enumerable ERC721URIStorage ERC1155 IERC20 IERC20Metadata IERC165 IERC721 IERC721Receiver IERC1155
-    Initializable Math MerkleProof Ownable Ownable2Step Pausable ReentrancyGuard SafeCast SafeERC20 SafeMath
-    Strings console""".split()
+    """AccessControl Address Context Counters ECDSA EnumerableSet ERC20 ERC20Burnable ERC20Permit ERC165
+    ERC721 ERC721Enumerable ERC721URIStorage ERC1155 IERC20 IERC20Metadata IERC165 IERC721 IERC721Receiver
+    IERC1155 Initializable Math MerkleProof Ownable Ownable2Step Pausable ReentrancyGuard SafeCast SafeERC20
+    SafeMath Strings console""".split()
 )
 _BUILT_INS = frozenset(
     """addmod blockhash ecrecover gasleft keccak256 mulmod revert ripemd160 selfdestruct sha256 sha3
@@ -37,7 +37,12 @@ def _broken_lines(program: Program, money: MoneyFlow) -> Iterator[str]:
     used = {*program.lineage(money.contract), *called}
     for unit in program.units:
         # A break outside every contract may have swallowed any part of the file.
-        unused = [contract for contract in unit.contracts if contract not in used]
+        # So may one in a contract that looks abstract, which the break itself can cause.
+        unused = [
+            contract
+            for contract in unit.contracts
+            if contract not in used and (contract.kind != "contract" or program.is_deployable(contract))
+        ]
         for start, end in unit.errors:
             if not any(contract.start <= start and end <= contract.end for contract in unused):
                 place = "" if unit is program.units[0] else f" of {unit.file.path}"

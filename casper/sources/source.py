@@ -10,9 +10,10 @@ class Source:
 
     Attributes:
         files: Texts by path. The first is the one under study; the others are its imports.
+        has_main_file: False where the files are equals, so that the contract may be in any of them.
         contract: The deployed contract, where the input names it.
         problem: Why the text could not be read, if so.
-        in_project: Whether it is one file of a folder, so that each of its contracts gets a result.
+        project: The folder that it is a file of. There, each of its contracts gets a result.
         columns: The other cells of its table row, under lower-case names.
     """
 
@@ -21,5 +22,6 @@ class Source:
     contract: str | None = None
     chain: str | None = None
     problem: str | None = None
-    in_project: bool = False
+    project: str | None = None
+    has_main_file: bool = True
     columns: Mapping[str, object] = field(default_factory=dict)

@@ -86,7 +86,7 @@ def _csv_rows(path: Path) -> Iterator[Row]:
         try:
             for cells in reader:
                 if any(cell.strip() for cell in cells[len(header) :]):
-                    yield f"the row has {len(cells)} cells under {len(header)} columns, so a quote may be missing"
+                    yield f"the row has {len(cells)} cells under {len(header)} columns; check its quotes"
                 elif any(cell.strip() for cell in cells):
                     yield dict(zip(header, cells, strict=False))
         except csv.Error as error:

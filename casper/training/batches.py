@@ -1,4 +1,4 @@
-"""The batches of each pre-training stage. A batch depends only on the seed and its number, so a run resumes exactly."""
+"""Pre-training batches. Each depends only on the seed and its number, so a run resumes exactly."""
 
 from functools import lru_cache
 from random import Random
@@ -41,7 +41,7 @@ class MaskedBatches:
         self._windows = windows
         self._lengths = np.array([window.slots for window in windows])
         self._settings = settings
-        self._mask_id = builder.tokenizer.token_to_id("<mask>")
+        self._mask_id = builder.tokenizer.get_vocab()["<mask>"]
         self._vocabulary = builder.tokenizer.get_vocab_size()
         self._epoch = lru_cache(maxsize=1)(self._plan_epoch)
         self._per_epoch = len(self._epoch(0))
@@ -81,7 +81,11 @@ class ViewBatches:
         self._size = max(1, min(settings.batch_size, len(corpus) // processes))
         # A whole number of steps, so that no step holds one contract twice.
         self._per_epoch = max(1, len(corpus) // (self._size * processes) * processes)
-        self._transforms = [LEVELS["strong"], LEVELS["weak"], StubFunctionBodies(settings.stub_share)]
+        self._transforms: list[Transform] = [
+            LEVELS["strong"],
+            LEVELS["weak"],
+            StubFunctionBodies(settings.stub_share),
+        ]
 
     def __getitem__(self, number: int) -> list[list[Window]]:
         """The windows of 3N views: all the strong ones, then the weak, then the medium."""

@@ -66,7 +66,7 @@ def analyse_corpus(sources: Iterable[Source], functions: str) -> Dataset:
         return {
             "contract": encode(name),
             "passages": [part._asdict() for part in parts],
-            "shape": parts and shape or "",
+            "shape": shape if parts else "",
         }
 
     columns = {"passages": List(_PASSAGE), "shape": Value("string")}

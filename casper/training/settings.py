@@ -65,3 +65,10 @@ class PretrainSettings(Settings):
             )
             masked = max_steps - contrastive
         return {"masked": masked, "contrastive": contrastive}
+
+
+@dataclass(frozen=True)
+class TrainSettings(Settings):
+    confidence: float = _setting(0.95, "probability that a pseudo-label needs", low=0.5, high=1)
+    rounds: int = _setting(10, "most rounds of self-training; 0 uses the labels alone")
+    pseudo_weight: float = _setting(0.85, "weight of the pseudo-labels' loss, against 1 for the labels'")

@@ -1,0 +1,64 @@
+"""`casper dfg` and `casper augment`."""
+
+import json
+import logging
+import sys
+from argparse import Namespace
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import dfg
+import solidity_aug
+from casper.cli.options import add_command
+from casper.errors import InputError
+from casper.sources.files import read_file
+from dfg.text import encode
+
+logger = logging.getLogger(__name__)
+
+
+def add_commands(commands: Any) -> None:
+    parser = add_command(commands, "dfg", graph, "examples/doubler.sol --format dot")
+    parser.add_argument(
+        "files", nargs="+", type=Path, metavar="FILE", help="Solidity files; relative imports are followed"
+    )
+    parser.add_argument("--format", choices=("json", "dot"), default="json")
+
+    parser = add_command(commands, "augment", augment, "examples/doubler.sol --level strong --seed 1")
+    parser.add_argument("file", type=Path, metavar="FILE")
+    levels = "weak renames variables, medium replaces function bodies, strong splits variables"
+    parser.add_argument("--level", choices=solidity_aug.LEVELS, required=True, help=levels)
+    parser.add_argument("--seed", type=int, default=0, metavar="N")
+
+
+def graph(arguments: Namespace) -> int:
+    """Print the data-flow graph of Solidity source."""
+    result = dfg.extract(_read(arguments.files))
+    print(result.to_dot() if arguments.format == "dot" else json.dumps(result.to_dict()))
+    return 0
+
+
+def augment(arguments: Namespace) -> int:
+    """Print an augmented view of a Solidity file."""
+    source = next(iter(_read([arguments.file]).values()))
+    sys.stdout.buffer.write(encode(solidity_aug.augment(source, arguments.level, arguments.seed)))
+    return 0
+
+
+def _read(paths: Iterable[Path]) -> dict[str, str]:
+    files: dict[str, str] = {}
+    for source in map(read_file, paths):
+        if source.problem:
+            raise InputError(source.problem)
+        unit = dfg.parse(source.files[source.id])
+        if not unit.contracts + unit.functions + unit.imports:
+            raise InputError(f"{source.id} is empty, or is not Solidity")
+        if unit.errors:
+            logger.warning(
+                "%s does not parse at line %d; that part is passed over.",
+                source.id,
+                unit.file.line(unit.errors[0][0]),
+            )
+        files |= source.files
+    return files

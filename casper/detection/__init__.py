@@ -1,0 +1,1 @@
+"""The detector: features, classifier, verdict and evidence, and the shipped model. Never imports torch."""

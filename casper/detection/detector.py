@@ -1,0 +1,161 @@
+"""Gives verdicts on sources."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from casper.detection.classifier import Classifier
+from casper.detection.description import describe
+from casper.detection.evidence import find_evidence
+from casper.detection.result import Evidence, Result, deciding_contract
+from casper.encoder.folder import read_manifest, reading
+from casper.encoder.inputs import WindowBuilder
+from casper.encoder.runtime import ExportedEncoder
+from casper.errors import InputError
+from casper.sources import Source
+from casper.sources.contracts import Candidate, NothingDeployable, find_candidates
+from dfg import SourceError, Sources
+from dfg.text import encode
+
+SHIPPED_MODEL = Path(__file__).with_name("model")
+
+
+@dataclass(frozen=True)
+class Detector:
+    """A trained model, ready to scan.
+
+    Example:
+        >>> Detector.load().scan("contract Jar { function tip() public payable {} }").verdict
+        'not_ponzi'
+    """
+
+    builder: WindowBuilder
+    encoder: ExportedEncoder
+    classifier: Classifier
+    task: str
+    name: str
+    threshold: float
+
+    @classmethod
+    def load(cls, folder: str | Path | None = None, threshold: float | None = None) -> "Detector":
+        """Open a folder that `casper train` wrote, or the shipped model.
+
+        Raises:
+            InputError: The folder is no detector, is damaged, or was made for other inputs.
+        """
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise InputError(f"the threshold must be from 0 to 1, not {threshold}")
+        path = SHIPPED_MODEL if folder is None else Path(folder)
+        manifest, builder = read_manifest(path, "detector")
+        with reading(path):
+            threshold = float(manifest["threshold"] if threshold is None else threshold)
+            return cls(
+                builder,
+                ExportedEncoder(path),
+                Classifier.load(path),
+                manifest["task"],
+                manifest["name"],
+                threshold,
+            )
+
+    def scan(self, source: Sources, contract: str | None = None) -> Result:
+        """Judge one file's text, or a `{path: text}` mapping. What cannot be read is `not_assessed`."""
+        return self._results(_as_source(source, contract))[0]
+
+    def scan_all(self, sources: Iterable[Source]) -> Iterator[Result]:
+        """A result for each source, in order; in a project, one for each deployable contract."""
+        for project, group in groupby(sources, lambda source: source.project):
+            nothing_found = True
+            for source in group:
+                for result in self._results(source):
+                    nothing_found = False
+                    yield result
+            if project and nothing_found:
+                yield self._unassessed(Source(project), "the folder has no deployable contract")
+
+    def embed(self, sources: Iterable[Sources]) -> np.ndarray:
+        """The embedding of each source's highest-scoring contract, (N, size).
+
+        Raises:
+            SourceError: A source has no contract to embed.
+        """
+        rows = []
+        for source in [sources] if isinstance(sources, str) else sources:
+            candidates = find_candidates(_as_source(source, None))
+            descriptions = [describe(item.money, self.builder, self.encoder) for item in candidates]
+            rows.append(max(descriptions, key=self.classifier.probability).embedding)
+        return np.array(rows, np.float32).reshape(len(rows), len(self.classifier.space.mean))
+
+    def _results(self, source: Source) -> list[Result]:
+        try:
+            candidates = find_candidates(source)
+            groups = [[candidate] for candidate in candidates] if source.project else [candidates]
+            return [self._judge(source, group) for group in groups]
+        except SourceError as error:
+            is_support = source.project and isinstance(error, NothingDeployable)
+            return [] if is_support else [self._unassessed(source, str(error))]
+        except Exception as error:  # a fault of ours on one input must not cost the others their results
+            return [self._unassessed(source, f"the analysis failed ({error!r}); please report this input")]
+
+    def _judge(self, source: Source, candidates: list[Candidate]) -> Result:
+        scores = [
+            round(self.classifier.probability(describe(item.money, self.builder, self.encoder)), 6)
+            for item in candidates
+        ]
+        chosen, assessed = deciding_contract(scores, [bool(item.gaps) for item in candidates], self.threshold)
+        candidate, score = candidates[chosen], scores[chosen]
+        warnings = [_sentence(gap) for gap in candidate.gaps]
+        result = replace(self._unassessed(source, ""), contract=candidate.name, warnings=warnings)
+        if not assessed:
+            return replace(
+                result, reason=_sentence(f"part of the code could not be read: {candidate.gaps[0]}")
+            )
+        if score < self.threshold:
+            reason = "It scores below the threshold" + _money_summary(candidate)
+            return replace(result, verdict=f"not_{self.task}", probability=score, reason=reason)
+        evidence = find_evidence(candidate.money)
+        return replace(
+            result, verdict=self.task, probability=score, reason=_flag_reason(evidence), evidence=evidence
+        )
+
+    def _unassessed(self, source: Source, reason: str) -> Result:
+        digest = (
+            hashlib.sha256(b"\0".join(map(encode, source.files.values()))).hexdigest()
+            if source.files
+            else None
+        )
+        return Result(
+            id=source.id,
+            reason=_sentence(reason),
+            chain=source.chain,
+            source_sha256=digest,
+            model=self.name,
+            threshold=self.threshold,
+        )
+
+
+def _as_source(source: Sources, contract: str | None) -> Source:
+    files = {"": source} if isinstance(source, str) else dict(source)
+    return Source(next(iter(files), ""), files, contract, has_main_file=False)
+
+
+def _sentence(clause: str) -> str:
+    return f"{clause[:1].upper()}{clause[1:]}."
+
+
+def _money_summary(candidate: Candidate) -> str:
+    pays = any(not item.is_deposit for found in candidate.money.transfers.values() for item in found)
+    return "." if pays else ", and no payment was found in its code."
+
+
+def _flag_reason(evidence: list[Evidence]) -> str:
+    first = {item.role: item.function for item in reversed(evidence)}
+    if "payout" in first and first["payout"] == first.get("deposit"):
+        return f"It takes deposits and pays out in {first['payout']}, and scores above the threshold."
+    actions = (("deposit", "takes deposits"), ("payout", "pays out"))
+    found = " and ".join(f"{action} in {first[role]}" for role, action in actions if role in first)
+    return f"It {found}, and scores above the threshold." if found else "It scores above the threshold."

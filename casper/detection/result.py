@@ -1,0 +1,58 @@
+"""The result of a scan. Every report is drawn from it."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+NOT_ASSESSED = "not_assessed"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    role: str  # deposit, record or payout
+    file: str
+    line: int
+    end_line: int
+    function: str
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """One verdict. `docs/scanning.md` describes each field."""
+
+    id: str
+    contract: str | None = None
+    verdict: str = NOT_ASSESSED
+    probability: float | None = None
+    scheme: str | None = None
+    reason: str
+    evidence: list[Evidence] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    similar: list[dict[str, Any]] = field(default_factory=list)
+    fingerprint: str | None = None
+    history: dict[str, Any] | None = None
+    chain: str | None = None
+    source_sha256: str | None = None
+    model: str
+    threshold: float
+
+    @property
+    def flagged(self) -> bool:
+        return self.probability is not None and self.probability >= self.threshold
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def deciding_contract(
+    probabilities: Sequence[float], has_gaps: Sequence[bool], threshold: float
+) -> tuple[int, bool]:
+    """Which of a source's contracts gives its verdict, and whether the source is assessed.
+
+    The highest score decides. Below the threshold, a contract that was not wholly read withholds the verdict.
+    """
+    highest = max(range(len(probabilities)), key=probabilities.__getitem__)
+    if probabilities[highest] < threshold and any(has_gaps):
+        return list(has_gaps).index(True), False
+    return highest, True

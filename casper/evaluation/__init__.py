@@ -1,0 +1,1 @@
+"""Families, splits, metrics and the baseline."""

@@ -1,0 +1,66 @@
+"""Scores of a detector's verdicts, computed from counts."""
+
+from typing import Any
+
+import numpy as np
+
+from casper.evaluation.splits import family_sizes
+
+
+def measure(
+    labels: np.ndarray, scores: np.ndarray, flagged: np.ndarray, families: np.ndarray | None
+) -> dict[str, Any]:
+    """The figures for some labelled rows. A score of NaN means not assessed.
+
+    A positive that is not assessed is a miss. False alarms are counted among assessed negatives.
+    """
+    positive, assessed = labels == 1, ~np.isnan(scores)
+    outcomes = {
+        "true_positives": positive & flagged,
+        "false_positives": ~positive & flagged,
+        "false_negatives": positive & ~flagged,
+        "true_negatives": ~positive & ~flagged & assessed,
+    }
+    counts = {name: int(rows.sum()) for name, rows in outcomes.items()}
+    hits, alarms, misses, passes = counts.values()
+    figures = {
+        "f1": _f1(hits, alarms, misses),
+        "precision": _share(hits, hits + alarms),
+        "recall": _share(hits, hits + misses),
+        "auprc": _average_precision(positive, scores),
+        "false_alarm_rate": _share(alarms, alarms + passes),
+        "not_assessed": _share(int((~assessed).sum()), len(labels)),
+    }
+    if families is not None:
+        weights = 1 / family_sizes(families)
+        figures["f1_by_family"] = _f1(*(weights[rows].sum() for rows in list(outcomes.values())[:3]))
+    return {**figures, "rows": len(labels), **counts}
+
+
+def best_threshold(labels: np.ndarray, probabilities: np.ndarray, weights: np.ndarray) -> float:
+    """The cut with the highest weighted F1, midway between the two scores around it."""
+    cuts, hits, flagged = _curve(labels == 1, probabilities, weights)
+    best = np.argmax(2 * hits / (flagged + hits[-1]))
+    return float((cuts[best] + np.append(cuts, 0)[best + 1]) / 2)
+
+
+def _curve(
+    positive: np.ndarray, scores: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each distinct score from the highest down, with the positives and all rows at or above it."""
+    negated, ranks = np.unique(-scores, return_inverse=True)
+    return -negated, np.bincount(ranks, weights * positive).cumsum(), np.bincount(ranks, weights).cumsum()
+
+
+def _average_precision(positive: np.ndarray, scores: np.ndarray) -> float:
+    assessed = ~np.isnan(scores)
+    _, hits, flagged = _curve(positive[assessed], scores[assessed], np.ones(assessed.sum()))
+    return _share((np.diff(hits, prepend=0) * hits / flagged).sum(), positive.sum())
+
+
+def _f1(hits: float, alarms: float, misses: float) -> float:
+    return _share(2 * hits, 2 * hits + alarms + misses)
+
+
+def _share(part: float, whole: float) -> float:
+    return float(part / whole) if whole else 0.0
