@@ -2,10 +2,13 @@
 
 from dfg.occurrences import Call, Declarations, Edge, Occurrence, Value, in_parameter_order
 from dfg.syntax import Contract, Function, Node, Struct, Symbol, Variable
-from dfg.text import SourceText
+from dfg.text import SourceError, SourceText
 
 Reaching = dict[Variable, tuple[Occurrence, ...]]
 """The definitions that reach a point. A variable that is absent has only its declaration."""
+
+# Conditional writes to one variable give edges in the square of their number.
+MAX_EDGES = 200_000
 
 _ENVIRONMENT = {"msg", "block", "tx"}
 _CHECKS = {"require", "assert"}
@@ -109,6 +112,8 @@ class ValueWalker:
             for source in sources:
                 if source is not target:
                     self.edges[Edge(source, target, kind)] = None
+            if len(self.edges) > MAX_EDGES:
+                raise SourceError(f"one function has more than {MAX_EDGES:,} data-flow edges")
 
     def _read(self, node: Node) -> Value:
         owner: Value = []

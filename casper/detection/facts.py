@@ -44,7 +44,10 @@ def _names(bits: int) -> tuple[str, ...]:
 
 
 def _payments(money: MoneyFlow, flow: Flow, nodes: list[Node]) -> Iterator[str]:
-    loops = [node for node in nodes if node.kind in ("for", "do")] if money.transfers[flow] else []
+    looped: set[Node] = set()
+    for node in nodes if money.transfers[flow] else ():
+        if node.kind in ("for", "do") and node not in looped:
+            looped.update(node.walk())
     for transfer in money.transfers[flow]:
         if transfer.is_deposit:
             yield "takes tokens"
@@ -53,7 +56,7 @@ def _payments(money: MoneyFlow, flow: Flow, nodes: list[Node]) -> Iterator[str]:
             _names(money.origin_of(transfer.receiver)),
             _names(money.origin_of(transfer.amount)),
         )
-        repeated = any(loop.start <= transfer.call.node.start < loop.end for loop in loops)
+        repeated = transfer.call.node in looped
         yield f"pays {transfer.asset} {receiver} {amount}"
         for who in receiver:
             yield f"to {who} in {transfer.asset}"

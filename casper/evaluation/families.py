@@ -33,7 +33,7 @@ def _code(token: bytes) -> int:
 
 
 def shingles(texts: Iterable[str]) -> np.ndarray:
-    codes = [0] * _SHINGLE
+    codes = [1] * _SHINGLE  # so that a short source has a shingle; a hash of 0 would win every minimum
     for text in texts:
         try:
             codes += map(_code, _TOKEN.findall(SourceText("", text).code))

@@ -20,7 +20,7 @@ def read_text(path: str | Path) -> str:
 
 def read_file(path: Path) -> Source:
     """A file, with the `.sol` files that it imports by relative path."""
-    return _Project(None, ()).source(posixpath.normpath(path.as_posix()))
+    return _Project(None, ()).source(path.as_posix())
 
 
 def read_folder(folder: Path) -> Iterator[Source]:
@@ -36,7 +36,7 @@ def read_folder(folder: Path) -> Iterator[Source]:
 
     def sources() -> Iterator[Source]:
         yield from (Source(error.filename, problem=_unreadable(error)) for error in unreadable)
-        yield from (project.source(posixpath.normpath(path.as_posix())) for path in own)
+        yield from (project.source(path.as_posix()) for path in own)
 
     return sources()
 
@@ -57,11 +57,13 @@ class _Project:
 
     def source(self, path: str) -> Source:
         files = {}
-        needed = [path]
+        needed, seen = [path], {posixpath.normpath(path)}
         try:
             for current in needed:
                 files[current] = read_text(current)
-                needed += [found for found in self._imports(current) if found not in needed]
+                imports = self._imports(current)
+                needed += [found for found in dict.fromkeys(imports) if found not in seen]
+                seen.update(imports)
         except OSError as error:
             return Source(path, problem=_unreadable(error), project=self._folder)
         return Source(path, files, project=self._folder)

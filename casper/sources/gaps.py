@@ -35,7 +35,7 @@ def _is_well_known(name: str) -> bool:
 def _broken_lines(program: Program, money: MoneyFlow) -> Iterator[str]:
     called = [flow.function.contract for flow in money.functions if flow.function]
     used = {*program.lineage(money.contract), *called}
-    for unit in program.units:
+    for unit in (unit for unit in program.units if unit.errors):
         # A break outside every contract may have swallowed any part of the file.
         # So may one in a contract that looks abstract, which the break itself can cause.
         unused = [

@@ -11,7 +11,7 @@ from casper.sources.source import Source
 UNLABELLED = -1
 
 _BLANK = {"", "none", "null", "nan", "na", "n/a", "<na>"}
-_LABELS = {"0": 0, "false": 0, "1": 1, "true": 1, "-1": UNLABELLED, None: UNLABELLED}
+_LABELS = {"0": 0, "false": 0, "1": 1, "true": 1, None: UNLABELLED}
 _ZERO_FRACTION = re.compile(r"(?<=\d)[.,]0{1,2}$")
 
 

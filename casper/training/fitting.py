@@ -22,8 +22,8 @@ from casper.training.settings import TrainSettings
 logger = logging.getLogger(__name__)
 
 _INNER_FOLDS = 3
-_STRENGTHS = (10.0, 100.0)
-_EMBEDDING_WEIGHTS = (0.3, 1.0)
+_STRENGTHS = (30.0, 300.0)
+_EMBEDDING_WEIGHTS = (0.25, 0.5, 1.0)
 # With fewer families in a class, inner folds say more about chance than about the model.
 _FEWEST_FAMILIES = 9
 

@@ -82,6 +82,8 @@ def pretrain(
         encoder = GraphEncoder.compact(WindowBuilder(tokenizer, inputs), settings.layers, settings.width)
 
     record = {"settings": asdict(settings), "corpus": digest, "tokenizer": encoder.builder.tokenizer.to_str()}
+    if saved and saved["tokenizer"] != record["tokenizer"]:
+        raise InputError(f"{output} was started from another --encoder; resume it with the same")
     run = _Run(encoder, accelerator, settings, output, record)
     accelerator.wait_for_everyone()  # every process has looked at the folder before one writes to it
     run.begin(saved)

@@ -49,7 +49,7 @@ class SelfTrainer:
     pseudo_counts: list[int] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.model = LogisticRegression(C=self.strength, warm_start=True, max_iter=300, tol=1e-5)
+        self.model = LogisticRegression(C=self.strength, warm_start=True, max_iter=300, tol=1e-6)
 
     def fit(self, labelled: Bags, labels: np.ndarray, weights: np.ndarray) -> "SelfTrainer":
         """Learn from the labels alone (eq. 13)."""

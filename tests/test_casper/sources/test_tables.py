@@ -1,0 +1,81 @@
+import csv
+import io
+import json
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from casper import InputError
+from casper.sources import read_sources
+from casper.sources.labels import read_labels
+
+ROWS = [["007", 'contract A {\n string s = "é;,\t";\n}', "1"], ["b", "contract B {}" + " " * 200_000, "0"]]
+EXPECTED = [(id_, source) for id_, source, _ in ROWS]
+
+
+def as_csv(header=("id", "source", "label"), rows=ROWS, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows([header, *rows])
+    return text.getvalue()
+
+
+def read(path, text=None):
+    if text is not None:
+        path.write_bytes(text.encode())
+    return list(read_sources([path]))
+
+
+def contents(sources):
+    return [(source.id, *source.files.values()) for source in sources]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        as_csv(),
+        as_csv(delimiter=";"),
+        as_csv(delimiter="\t", lineterminator="\n"),
+        as_csv(quoting=csv.QUOTE_ALL),
+        as_csv(header=(" ID", "Source ", "LABEL")),
+        "\ufeff" + as_csv(),
+        "Contracts to check,,\n\n" + as_csv(),
+        as_csv(rows=[[], ROWS[0], ["", "", ""], ROWS[1], []]),
+        as_csv(rows=[[*ROWS[0][:2], "TRUE"], [*ROWS[1][:2], "0.0", ""]]),
+    ],
+    ids=range(9),
+)
+def test_csv_as_people_save_it(text, tmp_path):
+    sources = read(tmp_path / "rows.CSV", text)
+    assert contents(sources) == EXPECTED
+    assert read_labels(sources, "label").tolist() == [1, 0]
+
+
+def test_parquet_and_jsonl(tmp_path):
+    rows = [{"id": id_, "Source": source} for id_, source in EXPECTED]
+    pq.write_table(pa.Table.from_pylist(rows), tmp_path / "rows.parquet")
+    assert contents(read(tmp_path / "rows.parquet")) == EXPECTED
+    assert contents(read(tmp_path / "rows.jsonl", "\n\n".join(map(json.dumps, rows)))) == EXPECTED
+
+
+def test_a_bad_row_keeps_its_place(tmp_path):
+    sources = read(tmp_path / "rows.jsonl", '{"id": "a"}\n{broken\n{"id": 0, "source": "x"}\n{"source": 5}')
+    assert [bool(source.problem) for source in sources] == [True, True, False, True]
+    assert sources[2].id == "0"
+    assert read(tmp_path / "rows.csv", "id,source\na,function f(uint a, uint b)")[0].problem
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("rows.csv", "id,code\n1,x", "no `source` column"),
+        ("rows.jsonl", '{"id": 1, "code": "x"}', "no `source` column"),
+        ("rows.csv", "id,source\n", "no rows"),
+        ("rows.csv", "source,Source\nx,y", "more than one"),
+        ("rows.csv", 'id,source\na,"contract {\nb,cut off', "not valid CSV"),
+        ("rows.parquet", "not parquet", "not a readable Parquet"),
+    ],
+)
+def test_unusable_tables(name, text, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        read(tmp_path / name, text)
