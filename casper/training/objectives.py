@@ -2,7 +2,6 @@
 
 import torch
 from torch import Tensor, distributed, nn
-from torch.distributed.nn.functional import all_gather
 from torch.nn import functional
 
 from casper.encoder.inputs import Window
@@ -30,6 +29,16 @@ class Objectives(nn.Module):
 
     def contrastive(self, batch: list[list[Window]]) -> dict[str, Tensor]:
         views = self.encoder.project(self.encoder.embed(batch)).float().unflatten(0, (3, -1))
-        if distributed.is_initialized():  # the other processes' contracts are negatives too
-            views = torch.cat(all_gather(views), dim=1)
+        if distributed.is_initialized():
+            views = _with_other_processes(views)
         return {"loss": self.contrast(*views), "retrieval_accuracy": retrieval_accuracy(*views)}
+
+
+def _with_other_processes(views: Tensor) -> Tensor:
+    """Join every process's views, (3, N, d), so that their contracts are negatives too."""
+    count = distributed.get_world_size()
+    parts = [torch.empty_like(views) for _ in range(count)]
+    distributed.all_gather(parts, views.detach())
+    # Each process finds only its own share of the gradient, and the shares are then averaged, not summed.
+    parts[distributed.get_rank()] = views.detach() + count * (views - views.detach())
+    return torch.cat(parts, dim=1)

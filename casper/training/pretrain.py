@@ -93,6 +93,10 @@ def pretrain(
     if accelerator.is_main_process:
         encoder.save(output, pretraining={**asdict(settings), "steps": run.done, "contracts": len(corpus)})
         logger.info("The encoder is in %s.", output)
+    accelerator.wait_for_everyone()
+    # If the wrapped model outlives the process group, its destructor can deadlock with the group's threads.
+    del run
+    accelerator.free_memory()
     accelerator.end_training()
 
 

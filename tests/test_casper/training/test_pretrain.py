@@ -1,5 +1,8 @@
 import json
+import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 import torch
@@ -81,3 +84,25 @@ def test_clones_are_one_contract(run, write_rows, tmp_path):
     status, _, errors = run("pretrain", rows, "--output", tmp_path)
     assert status == 2
     assert "at least 2 different contracts" in errors
+
+
+def test_two_processes_share_their_negatives(run, table, tiny_encoder, tmp_path):
+    command = ["pretrain", table, "--encoder", tiny_encoder, "--masked-steps", 0, "--contrastive-steps", 3]
+    assert run(*command, "--batch-size", 4, "--output", tmp_path / "one")[0] == 0
+    launcher = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr", "127.0.0.1"]
+    launch = [
+        *launcher,
+        "--nproc-per-node",
+        2,
+        "-m",
+        "casper",
+        *command,
+        "--batch-size",
+        2,
+        "--output",
+        tmp_path / "two",
+    ]
+    subprocess.run(
+        list(map(str, launch)), env=os.environ | {"ACCELERATE_USE_CPU": "true"}, check=True, timeout=300
+    )
+    assert log_of(tmp_path / "two")[0]["loss"] == pytest.approx(log_of(tmp_path / "one")[0]["loss"], abs=2e-3)
