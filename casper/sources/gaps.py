@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from dfg import MoneyFlow
+from dfg.occurrences import Call
+from dfg.origins import Origin
 from dfg.program import Program, dotted_name
 
 # Standard code that pays nobody on its own account, so its absence hides no payout.
@@ -77,15 +79,26 @@ def _undefined_names(program: Program, money: MoneyFlow) -> Iterator[str]:
 
 
 def _is_proxy(money: MoneyFlow) -> bool:
+    """Whether a deposit or an unknown call can be handed to code that then runs as this contract."""
     pending = [
-        flow for flow in money.functions if flow.function and flow.function.kind in ("fallback", "receive")
+        flow
+        for flow in money.functions
+        if (code := flow.function) and code.kind != "constructor"
+        if code.kind == "fallback" or "payable" in code.keywords
     ]
     seen = set(pending)
     while pending:
         for call in pending.pop().calls:
-            if call.callee.text in ("delegatecall", "callcode"):
+            if call.callee.text in ("delegatecall", "callcode") and _has_fixed_target(money, call):
                 return True
             if (callee := money.linked.callees.get(call)) and callee not in seen:
                 seen.add(callee)
                 pending.append(callee)
     return False
+
+
+def _has_fixed_target(money: MoneyFlow, call: Call) -> bool:
+    """Not a batch of calls to itself, nor an upgrade or a wallet that runs the code its caller names."""
+    arguments = call.arguments[1:2] if call.callee.kind == "opcode" else [call.receiver]
+    target = [item for argument in arguments for item in argument]
+    return [item.name for item in target] != ["this"] and money.origin_of(target) != Origin.INPUT

@@ -67,15 +67,24 @@ def test_the_highest_contract_decides_unless_one_is_named(detector):
         ('import "./L.sol"; contract C { function f() public payable { Pay.out(msg.value); } }', "Pay"),
         ('import "./L.sol"; contract C { function f() public payable { payOut(msg.value); } }', "payOut"),
         ("contract P { address to; function () payable { to.delegatecall(msg.data); } }", "proxy"),
+        ("contract P { address to; function join() payable { to.delegatecall(msg.data); } }", "proxy"),
         (ESCROW.replace("seller.transfer(", "seller.transfer(("), "does not parse"),
         (ESCROW + "contract Main { function f() public { if (", "does not parse"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_what_cannot_be_read_is_never_clean(detector, source, cause):
     result = detector.scan(source)
     assert (result.verdict, result.probability) == ("not_assessed", None)
     assert cause in result.reason
+
+
+@pytest.mark.parametrize("target", ["address(this)", "to"])
+def test_batches_and_upgrades_are_not_proxies(detector, target):
+    source = (
+        f"contract C {{ function run(address to) public payable {{ {target}.delegatecall(msg.data); }} }}"
+    )
+    assert detector.scan(source).warnings == []
 
 
 def test_a_gap_does_not_hide_a_ponzi(detector):
