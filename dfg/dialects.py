@@ -1,9 +1,12 @@
-"""Rewrites what the grammar does not know into what it does, keeping every byte's offset."""
+"""Which Solidity a file is written in, and how to rewrite what the grammar does not know of it."""
 
 import re
 
 from dfg.text import STRING
 
+_NEWEST_SERIES = 8
+_PRAGMA = re.compile(rb"pragma\s+solidity([^;]{1,200});")
+_CONSTRAINT = re.compile(rb"([<>]?=?)\s*v?0\s*\.\s*(\d{1,2})(?:\s*\.\s*(\d+))?")
 _TRON_UNIT = re.compile(rb"%s|(?<=[\d)])(\s+)(?:trx|sun)\b" % STRING)
 # Before 0.4 a modifier's `_` took no semicolon, and `_ last = 0;` would parse as a declaration.
 _BARE_PLACEHOLDER = re.compile(rb"%s|((?:[{;})]|\belse\b)\s*_)\s(?=\s*[}A-Za-z_])" % STRING)
@@ -13,8 +16,21 @@ _UNARY_PLUS = re.compile(rb"%s|([=(,]\s*)\+(?!\+)" % STRING)
 _MAY_HOLD_UNARY_PLUS = re.compile(rb"[=(,]\s*\+(?!\+)")
 
 
+def newest_series(code: bytes) -> int | None:
+    """The newest 0.x series that the pragmas admit (8 for 0.8), or None without one."""
+    ceilings = []
+    for pragma in _PRAGMA.findall(code):
+        admitted = [
+            int(series) - (operator == b"<" and not patch.strip(b"0"))
+            for operator, series, patch in _CONSTRAINT.findall(pragma)
+            if not operator.startswith(b">")
+        ]
+        ceilings.append(max(admitted, default=_NEWEST_SERIES))
+    return min(*ceilings, _NEWEST_SERIES) if ceilings else None
+
+
 def standardise(code: bytes) -> bytes:
-    """Make Tron's units, the old `_` and the old unary `+` parse. `code` has its comments blanked."""
+    """Make Tron's units, the old `_` and the old unary `+` parse. Every byte keeps its offset."""
     if _MAY_HOLD_UNARY_PLUS.search(code):
         code = _UNARY_PLUS.sub(lambda m: m[1] + b" " if m[1] else m[0], code)
     if b"trx" in code or b"sun" in code:

@@ -142,7 +142,11 @@ class ExpressionReader:
                 new = Node("new", raw.start_byte, parts[1].end_byte, "", (self.type(parts[1], depth),))
                 return spanning(raw, "call", new, *self.arguments(parts, depth)) if len(parts) > 2 else new
             case "meta_type_expression":
-                return spanning(raw, "type_info", self.type(parts[2], depth))
+                inner = parts[2].children[0]
+                subject = (
+                    self.path(inner) if inner.type == "user_defined_type" else self.type(parts[2], depth)
+                )
+                return spanning(raw, "call", self.leaf(parts[0], "name"), subject)
             case "primitive_type":
                 return self.type(raw, depth)
             case "user_defined_type":

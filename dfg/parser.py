@@ -1,21 +1,16 @@
 """Parses one file into its declarations."""
 
-import re
-
 import tree_sitter_solidity
 from tree_sitter import Language, Parser
 from tree_sitter import Node as Raw
 
-from dfg.dialects import standardise
+from dfg.dialects import newest_series, standardise
 from dfg.expressions import spanning
 from dfg.statements import StatementReader
 from dfg.syntax import Contract, Function, Import, Namespace, Node, Struct, Symbol, Unit, Using, Variable
 from dfg.text import SourceText
 
 _SOLIDITY = Language(tree_sitter_solidity.language())
-_NEWEST_SERIES = 8
-_PRAGMA = re.compile(rb"pragma\s+solidity([^;]{1,200});")
-_CONSTRAINT = re.compile(rb"([<>]?=?)\s*v?0\s*\.\s*(\d{1,2})(?:\s*\.\s*(\d+))?")
 _SYMBOLS = {
     "enum_declaration": "enum",
     "event_definition": "event",
@@ -41,21 +36,9 @@ def parse(source: str, path: str = "") -> Unit:
     root = Parser(_SOLIDITY).parse(standardise(file.code)).root_node
     # `{_}` leaves no room for a semicolon, so the grammar objects to it although it is understood.
     errors = [(start, end) for start, end in _error_spans(root) if not _is_placeholder(file.code, start, end)]
-    unit = Unit(file, _version(file.code), errors)
+    unit = Unit(file, newest_series(file.code), errors)
     _DeclarationReader(unit).read(root, unit)
     return unit
-
-
-def _version(code: bytes) -> int | None:
-    ceilings = []
-    for pragma in _PRAGMA.findall(code):
-        admitted = [
-            int(series) - (operator == b"<" and not patch.strip(b"0"))
-            for operator, series, patch in _CONSTRAINT.findall(pragma)
-            if not operator.startswith(b">")
-        ]
-        ceilings.append(max(admitted, default=_NEWEST_SERIES))
-    return min(*ceilings, _NEWEST_SERIES) if ceilings else None
 
 
 def _is_placeholder(code: bytes, start: int, end: int) -> bool:
@@ -88,10 +71,10 @@ class _DeclarationReader:
             elif kind in ("state_variable_declaration", "constant_variable_declaration"):
                 add(self._reader.variable(raw, "state"))
             elif kind in _SYMBOLS:
-                add(Symbol(self._name(raw), _SYMBOLS[kind]))
+                add(self._symbol(raw))
             elif kind == "struct_declaration":
                 fields = self._variables(raw.child_by_field_name("body"), "struct_member", "field")
-                add(Struct(self._name(raw), fields))
+                add(Struct(self._name(raw), raw.start_byte, fields))
             elif kind in ("contract_declaration", "interface_declaration", "library_declaration"):
                 add(self._contract(raw))
             elif kind == "using_directive":
@@ -108,6 +91,16 @@ class _DeclarationReader:
 
     def _invocation(self, raw: Raw, name: Raw) -> Node:
         return spanning(raw, "call", self._reader.path(name), *self._reader.arguments(raw.children))
+
+    def _symbol(self, raw: Raw) -> Symbol:
+        kind = _SYMBOLS[raw.type]
+        parameters = self._variables(raw, f"{kind}_parameter", "parameter")
+        body = raw.child_by_field_name("body")
+        values = [
+            Symbol(self._reader.text(part), "enum_value", part.start_byte)
+            for part in (body.named_children if body else ())
+        ]
+        return Symbol(self._name(raw), kind, raw.start_byte, parameters, values)
 
     def _contract(self, raw: Raw) -> Contract:
         parts = raw.children
@@ -162,7 +155,10 @@ class _DeclarationReader:
         aliases = [part for part in raw.children if part.type in ("type_alias", "using_alias")]
         names = [self._reader.text(part if part.type == "type_alias" else part.child(0)) for part in aliases]
         type_ = raw.child_by_field_name("source")
-        return Using(names, self._reader.type(type_ if type_ and type_.type == "type_name" else None))
+        is_global = any(part.type == "global" for part in raw.children)
+        return Using(
+            names, self._reader.type(type_ if type_ and type_.type == "type_name" else None), is_global
+        )
 
     def _import(self, raw: Raw) -> Import:
         found = Import(self._reader.text(raw.child_by_field_name("source"))[1:-1])

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from dfg.expressions import deeper
-from dfg.syntax import Contract, Declaration, Function, Node, Unit
+from dfg.syntax import Contract, Declaration, Function, Node, Symbol, Unit, Using
 
 
 def resolve_import(importer: str, imported: str, paths: Collection[str]) -> str | None:
@@ -42,6 +42,10 @@ class Program:
     def contracts(self) -> list[Contract]:
         return [contract for unit in self.units for contract in unit.contracts]
 
+    @cached_property
+    def global_usings(self) -> list[tuple[Contract | Unit, Using]]:
+        return [(unit, using) for unit in self.units for using in unit.usings if using.is_global]
+
     def lookup(self, scope: Contract | Unit, name: str) -> list[Declaration]:
         """What a name, plain or dotted, means in a scope. Nearer declarations come first."""
         if (scope, name) not in self._lookups:
@@ -52,6 +56,8 @@ class Program:
         """What `owner.name` means."""
         if isinstance(owner, Contract):
             return [found for base in self.lineage(owner) for found in base.by_name.get(name, ())]
+        if isinstance(owner, Symbol):
+            return [value for value in owner.values if value.name == name]
         return self._exported(owner, name) if isinstance(owner, Unit) else []
 
     def _search(self, scope: Contract | Unit, name: str) -> list[Declaration]:

@@ -1,20 +1,33 @@
-"""Binds each name to its declaration, by setting `Node.target`.
-
-Types are inferred only as far as members need: to find a struct's field, a contract's function, or
-the library function that `using for` attaches.
-"""
+"""Binds each name to its declaration, by setting `Node.target`."""
 
 from collections.abc import Sequence
 
 from dfg.program import Program
-from dfg.syntax import EMPTY, Contract, Declaration, Function, Node, Struct, Unit, Variable, type_key
+from dfg.syntax import (
+    EMPTY,
+    Contract,
+    Declaration,
+    Function,
+    Node,
+    Struct,
+    Unit,
+    Variable,
+    declared_variables,
+)
+from dfg.types import (
+    ADDRESS,
+    BOOL,
+    BUILT_IN_TYPES,
+    choose_overload,
+    element_type,
+    fit,
+    literal_type,
+    result_type,
+    type_of,
+)
 
 _SCOPES = {"block", "for", "clause", "assembly"}
-_ARITHMETIC = {"+", "-", "*", "/", "%", "**"}
-_ADDRESS = Node("elementary", 0, 0, "address")
-_UINT = Node("elementary", 0, 0, "uint256")
-_BUILT_IN_TYPES = {"sender": _ADDRESS, "origin": _ADDRESS}
-_BUILT_IN_TYPES |= dict.fromkeys(("value", "balance", "length", "timestamp", "number"), _UINT)
+_TESTS = {"!", "==", "!=", "<", ">", "<=", ">=", "&&", "||"}
 
 
 def bind(program: Program) -> None:
@@ -27,25 +40,6 @@ def bind(program: Program) -> None:
         binder.bind_code()
 
 
-def _type_of(declaration: Declaration | None) -> Node:
-    if isinstance(declaration, Variable):
-        return declaration.type
-    if isinstance(declaration, Contract | Struct):
-        return Node("user_type", 0, 0, declaration.name, target=declaration)
-    return Node("user_type", 0, 0, target=declaration) if isinstance(declaration, Unit) else EMPTY
-
-
-def _overload(candidates: Sequence[Declaration], types: list[Node]) -> Function | None:
-    """The function that takes this many arguments and matches most of their known types."""
-    fitting = [
-        item for item in candidates if isinstance(item, Function) and len(item.parameters) == len(types)
-    ]
-    if len(fitting) < 2:
-        return fitting[0] if fitting else None
-    keys = [type_key(type_) for type_ in types]
-    return max(fitting, key=lambda function: sum(map(str.__eq__, function.signature[1:], keys)))
-
-
 class _Binder:
     def __init__(self, program: Program, scope: Contract | Unit) -> None:
         self._program = program
@@ -54,19 +48,15 @@ class _Binder:
         self._lineage = program.lineage(scope) if isinstance(scope, Contract) else []
         self._blocks: list[dict[str, Variable]] = []
         self._locals: list[Variable] = []
-        self._outer_names: list[Node] = []
+        self._hoisted: dict[str, Variable] = {}
+        self._in_assembly = False
 
     def bind_declared_types(self) -> None:
         for declaration in self._scope.declarations:
-            variables = []
-            if isinstance(declaration, Variable):
-                variables = [declaration]
-            elif isinstance(declaration, Struct):
-                variables = declaration.fields
-            elif isinstance(declaration, Function):
-                variables = declaration.parameters + declaration.results
-            for variable in variables:
+            for variable in declared_variables(declaration):
                 self._visit(variable.type)
+        for using in self._scope.usings:
+            self._visit(using.type)
 
     def bind_code(self) -> None:
         for variable in self._scope.variables:
@@ -77,81 +67,116 @@ class _Binder:
             self._bind_function(function)
 
     def _bind_function(self, function: Function) -> None:
-        self._blocks = [{variable.name: variable for variable in function.parameters + function.results}]
+        body = function.body or EMPTY
+        self._blocks = [{variable.name: variable for variable in declared_variables(function)}]
         self._locals = function.locals
+        self._hoisted = {}
         for modifier in function.modifiers:
             self._visit(modifier)
-        self._outer_names = []
-        self._visit(function.body or EMPTY)
         # Before 0.5 a local is visible in its whole function, even above its declaration.
-        hoisted = {variable.name: variable for variable in function.locals if variable.type is not EMPTY}
-        function_wide = self._unit.version is not None and self._unit.version < 5
-        for node in self._outer_names:
-            if node.text in hoisted and (function_wide or node.target is None):
-                node.target = hoisted[node.text]
+        self._hoisted = _solidity_locals(body)
+        if self._unit.version is not None and self._unit.version < 5:
+            self._blocks.append(dict(self._hoisted))
+        for variable in self._hoisted.values():
+            if variable.type.kind == "user_type":
+                self._visit(variable.type)
+        self._visit(body)
 
-    def _visit(self, node: Node) -> Node:
-        """Bind the names in `node`, and return its type, or `EMPTY` where that is unknown."""
+    def _visit(self, node: Node, argument_types: list[Node] | None = None) -> Node:
+        """Bind the names in `node`, and return its type. `argument_types` are given for a callee."""
         match node.kind:
             case "name":
-                return self._name(node)
+                return self._name(node, argument_types)
             case "member":
-                return self._member(node, None)
+                return self._member(node, argument_types)
             case "call":
                 return self._call(node)
+            case "literal":
+                return literal_type(node.text)
             case "user_type":
                 node.target = next(iter(self._program.lookup(self._scope, node.text)), None)
                 return node
             case "elementary":
-                return node
+                return ADDRESS if node.text == "payable" else node
             case "declare":
                 self._declare(node.children[0], self._visit(node.children[1]))
                 return EMPTY
             case "variable":
                 self._declare(node, EMPTY)
                 return EMPTY
-        opens_scope = node.kind in _SCOPES
-        if opens_scope:
-            self._blocks.append({})
+            case "options":
+                for option in node.children[1:]:
+                    self._visit(option)
+                return self._visit(node.children[0], argument_types)
+            case kind if kind in _SCOPES:
+                self._visit_scope(node)
+                return EMPTY
         types = [self._visit(child) for child in node.children]
-        if opens_scope:
-            self._blocks.pop()
         match node.kind:
-            case "index" if types[0].kind in ("array_type", "mapping_type"):
-                return types[0].children[types[0].kind == "mapping_type"]
-            case "group" | "new" | "assign" | "named":
+            case "index":
+                return element_type(types[0])
+            case "binary" | "prefix" if node.text in _TESTS:
+                return BOOL
+            case "binary" | "ternary":
+                left, right = types[-2:]
+                return right if left is EMPTY or left.kind == "literal" else left
+            case "group" | "new" | "assign" | "named" | "prefix" | "postfix":
                 return types[0]
-            case "binary" if node.text in _ARITHMETIC:
-                return types[0] if types[0] is not EMPTY else types[1]
-            case "ternary":
-                return types[1]
+            case "tuple":
+                return Node("tuple", 0, 0, children=tuple(types))
+            case "array_type":
+                return node
         return EMPTY
 
+    def _visit_scope(self, node: Node) -> None:
+        was_in_assembly = self._in_assembly
+        self._in_assembly |= node.kind == "assembly"
+        self._blocks.append({})
+        for child in node.children:
+            self._visit(child)
+        self._blocks.pop()
+        self._in_assembly = was_in_assembly
+
     def _declare(self, node: Node, value_type: Node) -> None:
-        for element in node.children:
-            self._declare(element, EMPTY)
+        types = value_type.children if value_type.kind == "tuple" else ()
+        for position, element in enumerate(node.children):
+            self._declare(element, types[position] if len(types) == len(node.children) else EMPTY)
         if isinstance(variable := node.target, Variable):
             self._visit(variable.type)
-            if variable.type.text == "var" and value_type.kind not in ("empty", "elementary"):
+            if variable.type.text == "var" and value_type.kind not in ("empty", "literal", "tuple"):
                 variable.type = value_type
                 variable.keywords |= {"var"}
             self._blocks[-1][variable.name] = variable
             self._locals.append(variable)
 
-    def _name(self, node: Node, argument_types: list[Node] | None = None) -> Node:
+    def _find(self, name: str) -> Sequence[Declaration]:
         for block in reversed(self._blocks):
-            if variable := block.get(node.text):
-                node.target = variable
-                return variable.type
-        if node.text == "this" and self._lineage:
-            return _type_of(self._lineage[0])
-        self._outer_names.append(node)
-        return self._choose(node, self._program.lookup(self._scope, node.text), argument_types)
+            if variable := block.get(name):
+                return [variable]
+        found = self._program.lookup(self._scope, name)
+        # Without a pragma that says so, old scoping shows in a name that nothing else explains.
+        return [self._hoisted[name]] if not found and name in self._hoisted else found
+
+    def _name(self, node: Node, argument_types: list[Node] | None) -> Node:
+        found = self._find(node.text)
+        if not found and node.text == "this" and self._lineage:
+            return type_of(self._lineage[0])
+        if not found and self._in_assembly and node.text.endswith(("_slot", "_offset")):
+            node.text = node.text.rpartition("_")[0]  # the old spelling of `x.slot`
+            node.end = node.start + len(node.text)
+            found = self._find(node.text)
+        return self._choose(node, found, argument_types)
 
     def _choose(self, node: Node, found: Sequence[Declaration], argument_types: list[Node] | None) -> Node:
-        function = None if argument_types is None else _overload(found, argument_types)
-        node.target = function or next(iter(found), None)
-        return _type_of(node.target)
+        if not found:
+            return BUILT_IN_TYPES.get(node.text, EMPTY)
+        target = found[0]
+        if argument_types is not None and len(found) > 1 and not isinstance(target, Variable):
+            target = choose_overload(self._program, found, argument_types) or target
+        node.target = target
+        if argument_types is not None and isinstance(target, Function | Variable):
+            return result_type(target)
+        return type_of(target)
 
     def _member(self, node: Node, argument_types: list[Node] | None) -> Node:
         receiver = node.children[0]
@@ -160,27 +185,28 @@ class _Binder:
         found: Sequence[Declaration]
         if receiver.kind == "name" and receiver.text == "super":
             found = [item for base in self._lineage[1:] for item in base.by_name.get(node.text, ())]
+            found = [item for item in found if isinstance(item, Function) and item.body] or found
         elif isinstance(owner, Struct):
             found = [field for field in owner.fields if field.name == node.text]
         else:
             found = self._program.members(owner, node.text)
-        if argument_types is not None and not _overload(found, argument_types):
+            if isinstance(owner, Contract) and receiver.target is not owner:
+                found = list(filter(_is_visible_outside, found))
+        if argument_types is not None and not choose_overload(self._program, found, argument_types):
             types = [receiver_type, *argument_types]
-            if attached := _overload(self._attached(node.text, receiver_type), types):
+            attached = choose_overload(self._program, self._attached(node.text, receiver_type), types)
+            if isinstance(attached, Function):
                 node.target = attached
-                return EMPTY
-        if not found:
-            return _BUILT_IN_TYPES.get(node.text, EMPTY)
+                return result_type(attached)
         return self._choose(node, found, argument_types)
 
     def _attached(self, name: str, receiver_type: Node) -> list[Declaration]:
+        """The functions of that name which `using for` gives to a type."""
+        nearby: list[Contract | Unit] = [*self._lineage, self._unit]
+        usings = [(scope, using) for scope in nearby for using in scope.usings] + self._program.global_usings
         found: list[Declaration] = []
-        scopes: list[Contract | Unit] = [*self._lineage, self._unit]
-        for scope in scopes:
-            for using in scope.usings:
-                if receiver_type.kind == "elementary" and using.type is not EMPTY:
-                    if type_key(using.type) != type_key(receiver_type):
-                        continue
+        for scope, using in usings:
+            if fit(self._program, receiver_type, using.type) >= 0:
                 for source in using.names:
                     for item in self._program.lookup(scope, source)[:1]:
                         is_it = isinstance(item, Function) and item.name == name
@@ -189,12 +215,28 @@ class _Binder:
 
     def _call(self, node: Node) -> Node:
         callee, *arguments = node.children
+        # Named arguments come in any order, so only their number chooses an overload.
         types = [self._visit(argument) for argument in arguments]
-        if callee.kind == "name":
-            result = self._name(callee, types)
-        else:
-            result = self._member(callee, types) if callee.kind == "member" else self._visit(callee)
-        if isinstance(callee.target, Function):
-            results = callee.target.results
-            return results[0].type if len(results) == 1 else EMPTY
-        return EMPTY if isinstance(callee.target, Variable) else result
+        if arguments and arguments[0].kind == "named":
+            types = [EMPTY] * len(types)
+        return self._visit(callee, types)
+
+
+def _is_visible_outside(declaration: Declaration) -> bool:
+    if isinstance(declaration, Variable):
+        return "public" in declaration.keywords
+    return not isinstance(declaration, Function) or declaration.callable_from_outside
+
+
+def _solidity_locals(body: Node) -> dict[str, Variable]:
+    found: dict[str, Variable] = {}
+    pending = [body]
+    while pending:
+        node = pending.pop()
+        if node.kind == "variable" and isinstance(node.target, Variable):
+            found[node.text] = node.target
+        elif node.kind in ("block", "if", "for", "do", "tuple"):
+            pending += node.children
+        elif node.kind == "declare":
+            pending.append(node.children[0])
+    return found

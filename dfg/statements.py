@@ -5,6 +5,7 @@ from tree_sitter import Node as Raw
 from dfg.assembly import AssemblyReader
 from dfg.expressions import ExpressionReader, deeper, spanning, tuple_slots
 from dfg.syntax import EMPTY, Node, Unit, Variable
+from dfg.types import elementary
 
 _KEYWORD_KINDS = {"visibility", "constant", "immutable", "storage", "memory", "calldata"}
 _KEYWORD_STATEMENTS = {"throw": "throw", "_": "placeholder"}
@@ -18,7 +19,7 @@ class StatementReader(ExpressionReader):
 
     def variable(self, raw: Raw, kind: str, depth: int = 0) -> Variable:
         if raw.type == "identifier":  # in `var (a, b)`
-            return Variable(self.text(raw), kind, EMPTY, self._file, *raw.byte_range)
+            return Variable(self.text(raw), kind, elementary("var"), self._file, *raw.byte_range)
         name = raw.child_by_field_name("name")
         start, end = name.byte_range if name else (raw.end_byte, raw.end_byte)
         keywords = frozenset(self.text(part) for part in raw.children if part.type in _KEYWORD_KINDS)
@@ -63,7 +64,7 @@ class StatementReader(ExpressionReader):
                 return spanning(raw, "return", *(self.arguments(raw.children, depth) or [EMPTY]))
             case "emit_statement":
                 event, *arguments = self.arguments(raw.children, depth) or [EMPTY]
-                return spanning(raw, "emit", spanning(raw, "call", event, *arguments))
+                return spanning(raw, "emit", _call(event, arguments, raw))
             case "revert_statement":
                 return self._revert(raw, depth)
             case "try_statement":
@@ -104,11 +105,15 @@ class StatementReader(ExpressionReader):
         return spanning(raw, "if", *parts)
 
     def _revert(self, raw: Raw, depth: int) -> Node:
+        keyword = self.leaf(raw.children[0], "name")
         error = self.expression(raw.child_by_field_name("error"), depth)
-        for part in raw.children:
-            if part.type == "revert_arguments":
-                error = spanning(raw, "call", error, *self.arguments(part.children, depth))
-        return spanning(raw, "revert", error)
+        if error.kind in ("group", "tuple"):  # the grammar's reading of `revert("why")`
+            return spanning(raw, "revert", _call(keyword, list(error.children), raw))
+        listed = next((part for part in raw.children if part.type == "revert_arguments"), None)
+        if listed is None:  # without its brackets, `revert` does nothing
+            return spanning(raw, "expression", keyword if error is EMPTY else error)
+        arguments = self.arguments(listed.children, depth)
+        return spanning(raw, "revert", _call(keyword if error is EMPTY else error, arguments, raw))
 
     def _clause(self, raw: Raw, depth: int) -> Node:
         variables = [self._declared(part, depth) for part in raw.children if part.type == "parameter"]
@@ -117,3 +122,9 @@ class StatementReader(ExpressionReader):
 
 def _unwrapped(raw: Raw) -> Raw:
     return raw.children[0] if raw.type == "statement" and raw.child_count else raw
+
+
+def _call(callee: Node, arguments: list[Node], statement: Raw) -> Node:
+    """The call that fills a statement up to its semicolon."""
+    end = next(part.end_byte for part in reversed(statement.children) if part.type != ";")
+    return Node("call", callee.start, end, "", (callee, *arguments))

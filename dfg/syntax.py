@@ -22,7 +22,7 @@ class Node:
     | index | | base, subscripts |
     | call, options | | callee, arguments |
     | named | the argument's name | value |
-    | new, type_info | | type |
+    | new | | type |
     | prefix, postfix, binary, assign | the operator | operands |
     | ternary | | condition, then, otherwise |
     | group, tuple, array | | elements |
@@ -105,6 +105,7 @@ class Function:
 @dataclass(eq=False)
 class Struct:
     name: str
+    start: int
     fields: list[Variable]
 
 
@@ -113,7 +114,10 @@ class Symbol:
     """A declared name that holds no data."""
 
     name: str
-    kind: str  # enum, event, error or value_type
+    kind: str  # enum, enum_value, event, error or value_type
+    start: int
+    parameters: list[Variable] = field(default_factory=list)
+    values: list[Symbol] = field(default_factory=list)
 
 
 @dataclass(eq=False)
@@ -122,6 +126,7 @@ class Using:
 
     names: list[str]
     type: Node
+    is_global: bool
 
 
 @dataclass(eq=False, kw_only=True)
@@ -183,10 +188,38 @@ class Unit(Namespace):
     def contracts(self) -> list[Contract]:
         return [item for item in self.declarations if isinstance(item, Contract)]
 
+    def walk(self) -> Iterator[Node]:
+        """Every type, expression and statement in the file."""
+        roots = [base for contract in self.contracts for base in contract.bases]
+        for item in (item for scope in (self, *self.contracts) for item in scope.declarations):
+            variables = declared_variables(item)
+            if isinstance(item, Function):
+                variables += item.locals
+                roots += [*item.modifiers, item.body or EMPTY]
+            # The type of a `var` is borrowed from another declaration.
+            roots += [variable.type for variable in variables if "var" not in variable.keywords]
+            roots += [variable.value for variable in variables]
+        for root in roots:
+            yield from root.walk()
+
 
 Declaration = Variable | Function | Struct | Symbol | Contract | Unit
 
 _TYPE_ALIASES = {"uint": "uint256", "int": "int256", "byte": "bytes1", "address payable": "address"}
+
+
+def declared_variables(declaration: Declaration) -> list[Variable]:
+    """The variable itself, a struct's fields, or the parameters and results of a function or event."""
+    match declaration:
+        case Variable():
+            return [declaration]
+        case Struct():
+            return list(declaration.fields)
+        case Function():
+            return declaration.parameters + declaration.results
+        case Symbol():
+            return list(declaration.parameters)
+    return []
 
 
 def type_key(type_: Node) -> str:

@@ -11,7 +11,7 @@ Reaching = dict[Variable, tuple[Occurrence, ...]]
 MAX_EDGES = 200_000
 
 _ENVIRONMENT = {"msg", "block", "tx"}
-_CHECKS = {"require", "assert"}
+_WITHOUT_RESULT = {"require", "assert", "revert", "type"}
 
 
 class ValueWalker:
@@ -174,8 +174,8 @@ class ValueWalker:
             for field, value in zip(fields, in_parameter_order(nodes, arguments, fields), strict=False):
                 self._connect(value, [self._declarations[field]], "stores")
             return inputs
-        is_check = callee.kind == "name" and callee.text in _CHECKS
-        if is_check or isinstance(target, Contract | Symbol) or callee.kind in ("elementary", "empty"):
+        is_check = callee.kind == "name" and callee.text in _WITHOUT_RESULT and target is None
+        if is_check or isinstance(target, Contract | Symbol) or callee.kind == "elementary":
             return inputs  # a conversion passes its operand through
         if callee.kind == "member" and target is None and callee.text in ("push", "pop"):
             return self._write(callee.children[0], inputs, keeps_old=True)

@@ -2,15 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 
 from dfg import Analysis
-from dfg.syntax import Function, Node, Struct, Variable
+from dfg.syntax import Function, Node, Variable
 from solidity_aug.edits import Edit
 
 _WORD = re.compile(rb"[A-Za-z_$][\w$]*")
 _DOCUMENTED_NAME = re.compile(rb"@(?:param|return)\s+([\w$]+)")
-_ASSEMBLY_SUFFIX = re.compile(r"_(slot|offset)$")
 
 
 class Outline:
@@ -39,35 +37,18 @@ class Outline:
         self.pinned = {
             word.decode() for span in self.unit.errors for word in _WORD.findall(self.file.code, *span)
         }
-        for root in self._roots():
-            self._collect(root)
+        for node in self.unit.walk():
+            self._collect(node)
 
-    def _roots(self) -> Iterator[Node]:
-        for contract in self.unit.contracts:
-            yield from contract.bases
-        for declaration in (item for scope in self.scopes for item in scope.declarations):
-            variables = [declaration] if isinstance(declaration, Variable) else []
-            if isinstance(declaration, Struct):
-                variables = declaration.fields
-            elif isinstance(declaration, Function):
-                variables = declaration.parameters + declaration.results + declaration.locals
-                yield from declaration.modifiers
-                yield from [declaration.body] if declaration.body else []
-            for variable in variables:
-                yield from [variable.value] if "var" in variable.keywords else [variable.type, variable.value]
-
-    def _collect(self, root: Node) -> None:
-        for node in root.walk():
-            if node.kind in ("name", "member") and isinstance(node.target, Variable):
-                self.uses[node.target].append(node)
-            elif node.kind == "name" and node.target is None:
-                self.pinned.add(_ASSEMBLY_SUFFIX.sub("", node.text))
-            elif node.kind == "call":
-                self.pinned.update(part.text for part in node.children if part.kind == "named")
-            elif node.kind == "error":
-                self.pinned.update(
-                    word.decode() for word in _WORD.findall(self.file.code, node.start, node.end)
-                )
+    def _collect(self, node: Node) -> None:
+        if node.kind in ("name", "member") and isinstance(node.target, Variable):
+            self.uses[node.target].append(node)
+        elif node.kind == "name" and node.target is None:
+            self.pinned.add(node.text)
+        elif node.kind == "call":
+            self.pinned.update(part.text for part in node.children if part.kind == "named")
+        elif node.kind == "error":
+            self.pinned.update(word.decode() for word in _WORD.findall(self.file.code, node.start, node.end))
 
     def rename_declaration(self, variable: Variable, name: str, function: Function | None) -> list[Edit]:
         """Rename a variable where it is declared, and in the NatSpec that solc checks against it."""

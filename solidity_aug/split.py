@@ -63,12 +63,8 @@ def _free_slots(function: Function) -> int:
 
 
 def _is_plain_value(variable: Variable) -> bool:
-    return variable.type.kind == "elementary" and variable.type.text not in (
-        "var",
-        "string",
-        "bytes",
-        "function",
-    )
+    is_written = "var" not in variable.keywords and variable.type.kind == "elementary"
+    return is_written and variable.type.text not in ("var", "string", "bytes", "function")
 
 
 def _blocks(body: Node) -> Iterator[Node]:
