@@ -128,6 +128,8 @@ class _Run:
         self._settings = settings
         self._output = output
         self._record = record
+        if accelerator.device.type == "cpu":  # where the fused kernel's backward pass is slow in bf16
+            encoder.roberta.set_attn_implementation("eager")
         contrast = TripleContrastiveLoss(settings.temperature, SIMILARITIES[settings.similarity])
         optimizer = torch.optim.AdamW(encoder.parameters(), betas=(0.9, 0.98))
         self._objectives, self._optimizer = accelerator.prepare(
