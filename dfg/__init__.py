@@ -1,9 +1,27 @@
-"""Solidity text -> repaired syntax -> scopes -> data flow -> money, with no compiler."""
+"""Solidity text -> repaired syntax -> scopes -> data flow -> value flow, with no compiler."""
 
 from dfg.analysis import Analysis, Sources
+from dfg.drawing import to_dot
 from dfg.graph import Graph, extract
 from dfg.money import MoneyFlow, follow_money
 from dfg.parser import parse
+from dfg.payments import Deposit, Payment, ValueFlow, value_flow
+from dfg.steps import Step
 from dfg.text import SourceError
 
-__all__ = ["Analysis", "Graph", "MoneyFlow", "SourceError", "Sources", "extract", "follow_money", "parse"]
+__all__ = [
+    "Analysis",
+    "Deposit",
+    "Graph",
+    "MoneyFlow",
+    "Payment",
+    "SourceError",
+    "Sources",
+    "Step",
+    "ValueFlow",
+    "extract",
+    "follow_money",
+    "parse",
+    "to_dot",
+    "value_flow",
+]

@@ -1,11 +1,13 @@
 """Joins the flow of single functions into the flow of a contract."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from dfg.flow import function_flow, initial_flow
-from dfg.occurrences import Call, Declarations, Edge, Flow, in_parameter_order
+from dfg.occurrences import Call, Declarations, Edge, Flow
 from dfg.parser import parse
+from dfg.pointers import stores_through_pointers
 from dfg.program import Program
 from dfg.scopes import bind
 from dfg.syntax import Contract, Function, Unit
@@ -19,13 +21,44 @@ class LinkedFlow:
     """The code that can run from some starting functions.
 
     Attributes:
-        links: The edges through arguments and returns.
+        links: The edges through arguments, returns and storage pointers.
         callees: The function that each internal call runs.
     """
 
     flows: list[Flow]
     links: list[Edge]
     callees: dict[Call, Flow]
+
+    def called_from(self, roots: Iterable[Flow]) -> list[Flow]:
+        """`roots`, and every function that they may run."""
+        found = list(roots)
+        seen = set(found)
+        for flow in found:
+            for call in flow.calls:
+                if (callee := self.callees.get(call)) and callee not in seen:
+                    seen.add(callee)
+                    found.append(callee)
+        return found
+
+    @cached_property
+    def callers(self) -> dict[Flow, list[tuple[Flow, Call]]]:
+        found: dict[Flow, list[tuple[Flow, Call]]] = {flow: [] for flow in self.flows}
+        for flow in self.flows:
+            for call in flow.calls:
+                if call in self.callees:
+                    found[self.callees[call]].append((flow, call))
+        return found
+
+    def callers_of(self, flows: Iterable[Flow]) -> list[Flow]:
+        """`flows`, and every function that may run one of them."""
+        found = list(flows)
+        seen = set(found)
+        for flow in found:
+            for caller, _ in self.callers[flow]:
+                if caller not in seen:
+                    seen.add(caller)
+                    found.append(caller)
+        return found
 
 
 class Analysis:
@@ -37,6 +70,10 @@ class Analysis:
         bind(self.program)
         self._declarations = Declarations()
         self._flows: dict[Function | Contract | Unit, Flow] = {}
+
+    @classmethod
+    def of(cls, source: "Sources | Analysis") -> "Analysis":
+        return source if isinstance(source, Analysis) else cls(source)
 
     def flow(self, code: Function | Contract | Unit) -> Flow:
         if code not in self._flows:
@@ -62,10 +99,13 @@ class Analysis:
                 if callee not in seen:
                     seen.add(callee)
                     linked.flows.append(callee)
+        linked.links += stores_through_pointers(linked.flows, linked.links, self._declarations)
         return linked
 
     def _callee(self, call: Call, caller: Flow, lineage: list[Contract]) -> Function | None:
         function = call.callee.target
+        if isinstance(function, Contract):
+            return next((item for item in function.functions if item.kind == "constructor"), None)
         if not isinstance(function, Function):
             return None
         if function.contract not in lineage:
@@ -80,10 +120,13 @@ class Analysis:
 
 
 def _call_edges(call: Call, function: Function, callee: Flow) -> list[Edge]:
-    attached = len(function.parameters) == len(call.arguments) + 1  # by `using for`
-    arguments = in_parameter_order(call.node.children[1:], call.arguments, function.parameters[attached:])
-    pairs = zip([call.receiver] * attached + arguments, callee.parameters, strict=False)
+    pairs = zip(call.passed_to(function), callee.parameters, strict=False)
     edges = [
         Edge(item, parameter, "argument") for value, parameter in pairs if parameter.name for item in value
     ]
-    return edges + [Edge(item, call.result, "returns") for item in callee.returned]
+    outputs = call.parts or [call.result] * len(callee.results)
+    return edges + [
+        Edge(item, output, "returns")
+        for value, output in zip(callee.results, outputs, strict=False)
+        for item in value
+    ]

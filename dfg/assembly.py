@@ -6,6 +6,12 @@ from dfg.expressions import ExpressionReader, deeper, spanning
 from dfg.syntax import EMPTY, Node, Variable
 from dfg.text import SourceText
 
+# The grammar takes these for functions that the author defined.
+_OTHER_OPCODES = frozenset(
+    """basefee blobbasefee blobhash callcode chainid codecopy codesize jump jumpi mcopy pc prevrandao sha3
+    suicide tload tstore""".split()
+)
+
 
 class AssemblyReader:
     def __init__(self, expressions: ExpressionReader, file: SourceText) -> None:
@@ -48,9 +54,8 @@ class AssemblyReader:
             case "yul_function_definition":
                 # Its body may or may not run, like a branch.
                 header = spanning(raw, "declare", self._variables(raw, parts[1:-1]), EMPTY)
-                return spanning(
-                    raw, "if", EMPTY, spanning(raw, "block", header, self._statement(parts[-1], depth))
-                )
+                body = spanning(raw, "block", header, self._statement(parts[-1], depth))
+                return spanning(raw, "if", EMPTY, body)
             case "yul_break" | "yul_continue":
                 return spanning(raw, raw.type.removeprefix("yul_"))
             case "yul_leave" | "yul_label":
@@ -71,5 +76,8 @@ class AssemblyReader:
         if raw.type == "yul_function_call":
             callee, *arguments = raw.named_children
             values = [self._expression(argument, deeper(depth)) for argument in arguments]
-            return spanning(raw, "call", self._expressions.leaf(callee, "opcode"), *values)
+            name = self._expressions.leaf(callee, "opcode")
+            if callee.type != "yul_evm_builtin" and name.text not in _OTHER_OPCODES:
+                name.kind = "routine"
+            return spanning(raw, "call", name, *values)
         return self._expressions.leaf(raw, "literal")

@@ -12,15 +12,15 @@ Point = Reaching | None
 
 
 def function_flow(function: Function, declarations: Declarations) -> Flow:
-    walker = _StatementWalker(function.file, declarations)
+    walker = _StatementWalker(function.file, declarations, len(function.results))
     parameters = [walker.declare(parameter, []) for parameter in function.parameters]
     results = [walker.declare(result, []) for result in function.results if result.name]
     for modifier in function.modifiers:
-        walker.value(modifier)
+        walker.invoke(modifier)
     walker.run(function.body or EMPTY)
     if results and (end := walker.joined([walker.point(), *walker.bare_returns])) is not None:
-        for result in function.results:
-            walker.returned += walker.definitions(result, end) if result.name else ()
+        for result, returned in zip(function.results, walker.results, strict=True):
+            returned += walker.definitions(result, end) if result.name else ()
     return walker.flow(function, parameters)
 
 
@@ -30,7 +30,7 @@ def initial_flow(scope: Contract | Unit, declarations: Declarations) -> Flow:
     for variable in scope.variables:
         walker.declare(variable, walker.value(variable.value))
     for base in scope.bases if isinstance(scope, Contract) else ():
-        walker.value(base)
+        walker.invoke(base)
     return walker.flow(None, [])
 
 
@@ -41,9 +41,9 @@ class _Jumps:
 
 
 class _StatementWalker(ValueWalker):
-    def __init__(self, file: SourceText, declarations: Declarations) -> None:
+    def __init__(self, file: SourceText, declarations: Declarations, result_count: int = 0) -> None:
         super().__init__(file, declarations)
-        self.returned: Value = []
+        self.results: list[Value] = [[] for _ in range(result_count)]
         self.bare_returns: list[Point] = []
         self._reachable = True
         self._loops: list[_Jumps] = []
@@ -52,14 +52,15 @@ class _StatementWalker(ValueWalker):
 
     def flow(self, function: Function | None, parameters: list[Occurrence]) -> Flow:
         calls = list(self.calls.values())
-        used = {edge.source for edge in self.edges}.union(self.returned)
+        used = {edge.source for edge in self.edges}.union(*self.results)
         kept = [
             item
             for item in self.occurrences.values()
             if item.name and (item.kind != "literal" or item in used)
         ]
         kept.sort(key=lambda item: item.start)
-        return Flow(function, kept, list(self.edges), calls, parameters, list(dict.fromkeys(self.returned)))
+        results = [list(dict.fromkeys(value)) for value in self.results]
+        return Flow(function, kept, list(self.edges), calls, parameters, results)
 
     def point(self) -> Point:
         return dict(self.reaching) if self._reachable else None
@@ -92,7 +93,10 @@ class _StatementWalker(ValueWalker):
             case "return":
                 if node.children[0] is EMPTY:
                     self.bare_returns.append(self.point())
-                self.returned += self.value(node)
+                for result, value in zip(
+                    self.results, self.elements(node.children[0], len(self.results)), strict=True
+                ):
+                    result += value
                 self._resume()
             case "revert" | "throw":
                 self.value(node)

@@ -1,12 +1,11 @@
-"""The data-flow graph of whole sources, and its JSON and DOT forms."""
+"""The data-flow graph of whole sources."""
 
-import json
 from dataclasses import asdict, dataclass
-from itertools import groupby
 from typing import Any
 
 from dfg.analysis import Analysis, Sources
 from dfg.occurrences import Edge, Flow, Occurrence
+from dfg.unknowns import Unknown, find_unknowns
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,47 +31,23 @@ class GraphEdge:
     kind: str
 
 
-@dataclass(frozen=True, slots=True)
-class ParseError:
-    """Lines that did not parse. The graph lacks their flow."""
-
-    file: str
-    line: int
-    end_line: int
-
-
 @dataclass(frozen=True)
 class Graph:
     nodes: list[GraphNode]
     edges: list[GraphEdge]
-    errors: list[ParseError]
+    not_understood: list[Unknown]
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
-    def to_dot(self) -> str:
-        """Graphviz source, with a box for each function."""
-        lines = ["digraph data_flow {", "  rankdir=LR;", "  node [shape=box, style=rounded];"]
-        places = groupby(self.nodes, lambda node: ".".join(filter(None, (node.contract, node.function))))
-        for number, (place, nodes) in enumerate(places):
-            lines.append(f"  subgraph cluster_{number} {{ label={_quoted(place)};")
-            lines += [f"    {node.id} [label={_quoted(f'{node.name} :{node.line}')}];" for node in nodes]
-            lines.append("  }")
-        lines += [f"  {edge.source} -> {edge.target} [label={edge.kind}];" for edge in self.edges]
-        return "\n".join([*lines, "}"])
 
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
-
-
-def extract(source: Sources) -> Graph:
+def extract(source: Sources | Analysis) -> Graph:
     """The data-flow graph of one file's text, or of a `{path: text}` mapping.
 
     Raises:
         SourceError: A file is binary, or past the limit of size or nesting.
     """
-    analysis = Analysis(source)
+    analysis = Analysis.of(source)
     units = analysis.program.units
     flows: dict[Flow, None] = {}
     edges: set[Edge] = set()
@@ -105,9 +80,5 @@ def extract(source: Sources) -> Graph:
     return Graph(
         list(nodes.values()),
         sorted(GraphEdge(nodes[source].id, nodes[target].id, kind) for source, target, kind in edges),
-        [
-            ParseError(unit.file.path, unit.file.line(start), unit.file.line(max(start, end - 1)))
-            for unit in units
-            for start, end in unit.errors
-        ],
+        find_unknowns(analysis.program, flows),
     )

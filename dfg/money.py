@@ -1,15 +1,14 @@
 """Finds the parts of a contract that touch money or its records."""
 
-from collections import defaultdict
 from dataclasses import dataclass
-from functools import reduce
-from operator import or_
 
 from dfg.analysis import Analysis, LinkedFlow
+from dfg.arithmetic import Arithmetic
 from dfg.occurrences import Flow, Occurrence, Value
 from dfg.origins import Origin, trace_origins
+from dfg.paths import Paths, marks_of
 from dfg.syntax import Contract, Variable
-from dfg.transfers import Transfer, transfer_in
+from dfg.transfers import Transfer, find_transfers
 
 _MONEY = (Origin.DEPOSIT | Origin.STORED_DEPOSIT | Origin.BALANCE | Origin.STORED_BALANCE).value
 
@@ -19,6 +18,7 @@ class MoneyFlow:
     """A contract, with its inherited and library code, seen from the money's side.
 
     Attributes:
+        entries: The constructors, and the functions that a transaction can call.
         origins: The `Origin` bits of each occurrence that has any.
         paying: The occurrences that decide the amount or the receiver of a payment.
         records: The state and fields that hold a deposit or decide a payment.
@@ -28,6 +28,9 @@ class MoneyFlow:
 
     contract: Contract
     linked: LinkedFlow
+    entries: list[Flow]
+    paths: Paths
+    arithmetic: Arithmetic
     transfers: dict[Flow, list[Transfer]]
     origins: dict[Occurrence, int]
     paying: set[Occurrence]
@@ -36,16 +39,21 @@ class MoneyFlow:
     money_functions: list[Flow]
 
     def origin_of(self, value: Value) -> int:
-        return reduce(or_, (self.origins.get(item, 0) for item in value), 0)
+        return marks_of(self.origins, value)
 
 
 def follow_money(analysis: Analysis, contract: Contract) -> MoneyFlow:
-    entries = analysis.program.entry_points(contract)
-    linked = analysis.link(contract, entries)
-    transfers = {flow: list(filter(None, map(transfer_in, flow.calls))) for flow in linked.flows}
+    entry_points = analysis.program.entry_points(contract)
+    linked = analysis.link(contract, entry_points)
+    entries = [analysis.flow(function) for function in entry_points]
+    paths = Paths(linked)
+    transfers = find_transfers(linked, set(entries))
     every_transfer = [transfer for found in transfers.values() for transfer in found]
-    origins = trace_origins(linked, entries, every_transfer)
-    paying = _feeding_payments(linked, every_transfer)
+    origins = trace_origins(linked, paths, entries, every_transfer)
+    paid = [
+        item for found in every_transfer if not found.is_deposit for item in found.amount + found.receiver
+    ]
+    paying = {trail.start for trail in paths.upstream(paid, skipped=())}
     holders = paying.union(item for item, bits in origins.items() if bits & _MONEY)
     records = {item.variable for item in holders if item.variable and item.kind in ("state", "field")}
 
@@ -64,42 +72,18 @@ def follow_money(analysis: Analysis, contract: Contract) -> MoneyFlow:
 
     places = {flow: (code.file.path, code.start) for flow in linked.flows if (code := flow.function)}
     functions = sorted(places, key=places.__getitem__)
-    chosen = set(filter(touches_money, functions)) | _callers_of_transfers(linked, transfers)
+    chosen = {*filter(touches_money, functions), *linked.callers_of(filter(transfers.get, functions))}
     money_functions = [flow for flow in functions if flow in chosen]
-    return MoneyFlow(contract, linked, transfers, origins, paying, records, functions, money_functions)
-
-
-def _feeding_payments(linked: LinkedFlow, transfers: list[Transfer]) -> set[Occurrence]:
-    preceding = defaultdict(list)
-    for edges in (linked.links, *(flow.edges for flow in linked.flows)):
-        for edge in edges:
-            preceding[edge.target].append(edge)
-    # As for origins, a search that went into a callee does not leave it towards other callers.
-    pending = [(item, False) for t in transfers if not t.is_deposit for item in t.amount + t.receiver]
-    seen = set(pending)
-    while pending:
-        item, inside_callee = pending.pop()
-        for source, _, kind in preceding.get(item, ()):
-            if kind == "argument" and inside_callee:
-                continue
-            step = (source, kind == "returns" or (inside_callee and kind != "stores"))
-            if step not in seen:
-                seen.add(step)
-                pending.append(step)
-    return {item for item, _ in seen}
-
-
-def _callers_of_transfers(linked: LinkedFlow, transfers: dict[Flow, list[Transfer]]) -> set[Flow]:
-    callers = defaultdict(list)
-    for flow in linked.flows:
-        for call in flow.calls:
-            if call in linked.callees:
-                callers[linked.callees[call]].append(flow)
-    pending = [flow for flow, found in transfers.items() if found]
-    seen = set(pending)
-    while pending:
-        for caller in callers[pending.pop()]:
-            if caller not in seen:
-                seen.add(caller)
-                pending.append(caller)
-    return seen
+    return MoneyFlow(
+        contract,
+        linked,
+        entries,
+        paths,
+        Arithmetic(linked),
+        transfers,
+        origins,
+        paying,
+        records,
+        functions,
+        money_functions,
+    )

@@ -1,10 +1,15 @@
 """What the data flow is made of: occurrences of names, the edges between them, and calls."""
 
+from bisect import bisect_left
+from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
-from dfg.syntax import Function, Node, Variable
+from dfg.syntax import EMPTY, Contract, Function, Node, Variable
 from dfg.text import SourceText
+
+_ZERO = Node("literal", 0, 0, "0")
 
 
 @dataclass(slots=True, eq=False)
@@ -32,6 +37,7 @@ class Edge(NamedTuple):
     | comesFrom | a definition | a use that it reaches |
     | computedFrom | an operand | the variable or call that it feeds |
     | selects | a subscript, or a struct or array | the element or member that it picks |
+    | decides | the condition of a `?:` | the values that it chooses between |
     | stores | a write to state or to a field | that variable's declaration, which its readers come from |
     | argument | an argument | the parameter |
     | returns | a returned value | the call |
@@ -53,6 +59,7 @@ class Call:
     Attributes:
         callee: What is called, without `.value(...)`, `.gas(...)` or `{...}`.
         sent: The ether attached to it, or None.
+        parts: One occurrence for each result, if they are assigned to a tuple.
     """
 
     node: Node
@@ -61,18 +68,106 @@ class Call:
     receiver: Value
     arguments: list[Value]
     sent: Value | None
+    parts: list[Occurrence] = field(default_factory=list)
+
+    def passed_to(self, function: Function) -> list[Value]:
+        """The value of each of the function's parameters."""
+        attached = len(function.parameters) == len(self.arguments) + 1  # by `using for`
+        named = function.parameters[attached:]
+        return [self.receiver] * attached + in_parameter_order(self.node.children[1:], self.arguments, named)
 
 
 @dataclass(eq=False)
 class Flow:
-    """The data flow inside one function, or inside the initial values of a contract or file."""
+    """The data flow inside one function, or inside the initial values of a contract or file.
+
+    Attributes:
+        results: What may be returned, for each of the function's results.
+    """
 
     function: Function | None
     occurrences: list[Occurrence]
     edges: list[Edge]
     calls: list[Call]
     parameters: list[Occurrence]
-    returned: Value
+    results: list[Value]
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        """The statements and expressions of the function's body."""
+        return list(self.function.body.walk()) if self.function and self.function.body else []
+
+    @cached_property
+    def inputs(self) -> dict[Occurrence, list[Occurrence]]:
+        """What each occurrence takes its value from, within the function."""
+        found = defaultdict(list)
+        for source, target, kind in self.edges:
+            if kind in ("comesFrom", "computedFrom"):
+                found[target].append(source)
+        return dict(found)
+
+    @cached_property
+    def assigned(self) -> dict[Variable, list[Node]]:
+        """The expressions given to each variable or its elements. An update, such as `+=`, gives `EMPTY`."""
+        found = defaultdict(list)
+        for node in self.nodes:
+            parts = node.children
+            if node.kind in ("declare", "assign") and parts[1] is not EMPTY:
+                target, value = parts[0], parts[1] if node.text in ("", "=") else EMPTY
+            elif node.kind in ("prefix", "postfix") and node.text in ("++", "--", "delete"):
+                target, value = parts[0], _ZERO if node.text == "delete" else EMPTY
+            elif node.kind == "call" and parts[0].kind == "member" and parts[0].text == "push":
+                target, value = parts[0].children[0], parts[1] if len(parts) > 1 else _ZERO
+            else:
+                continue
+            for part in target.children if target.kind == "tuple" else [target]:
+                if (item := self.occurrence(part)) and item.variable:
+                    found[item.variable].append(value)
+        return dict(found)
+
+    @cached_property
+    def _by_end(self) -> dict[int, Occurrence]:
+        return {item.end: item for item in reversed(self.occurrences)}
+
+    def occurrence(self, node: Node) -> Occurrence | None:
+        """What stands for an expression with no operator: `b` for `uint(a.b[i])`, and `f` for `f(x)`."""
+        while (node := unwrapped(node)).kind in ("index", "call", "options"):
+            node = node.children[0]
+        return (
+            self._by_end.get(node.end)
+            if node.kind in ("name", "member", "opcode", "routine", "variable")
+            else None
+        )
+
+    def inside(self, node: Node) -> list[Occurrence]:
+        first, last = (
+            bisect_left(self.occurrences, offset, key=lambda item: item.start)
+            for offset in (node.start, node.end)
+        )
+        return self.occurrences[first:last]
+
+    def copied_parameter(self, value: Value) -> int | None:
+        """The position of the parameter that a value is an unchanged copy of."""
+        seen = set()
+        while len(value) == 1 and value[0] not in seen:
+            if value[0] in self.parameters:
+                return self.parameters.index(value[0])
+            if value[0].kind not in ("parameter", "local"):
+                break
+            seen.add(value[0])
+            value = self.inputs.get(value[0], [])
+        return None
+
+
+def unwrapped(node: Node) -> Node:
+    """An expression without its brackets and type conversions."""
+    while node.kind in ("group", "named") or (
+        node.kind == "call"
+        and len(node.children) == 2
+        and (node.children[0].kind == "elementary" or isinstance(node.children[0].target, Contract))
+    ):
+        node = node.children[-1]
+    return node
 
 
 class Declarations(dict[Variable, Occurrence]):

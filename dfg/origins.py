@@ -1,12 +1,13 @@
 """What each value in a contract derives from, whatever it is named."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from enum import IntFlag
 
 from dfg.analysis import LinkedFlow
-from dfg.occurrences import Edge, Flow, Occurrence
-from dfg.syntax import Function
-from dfg.transfers import Transfer
+from dfg.occurrences import Flow, Occurrence
+from dfg.paths import Paths
+from dfg.transfers import Transfer, is_itself
 
 
 class Origin(IntFlag):
@@ -30,14 +31,16 @@ class Origin(IntFlag):
 # Plain integers, because arithmetic on flags is slow.
 _STORABLE = Origin.CREATOR.value - 1
 _STORED_SHIFT = Origin.CREATOR.bit_length()
-_BALANCE = ("member", "balance")
+# OpenZeppelin's `_msgSender()` is often used with its definition left out of the input.
+_STANDARD_GETTERS = ("blockhash", "_msgSender")
 _BUILT_INS = {
     name: origin.value
     for origin, names in {
         Origin.DEPOSIT: "msg.value msg.tokenvalue callvalue",
-        Origin.CALLER: "msg.sender tx.origin caller origin",
+        Origin.CALLER: "msg.sender tx.origin caller origin _msgSender",
         Origin.CLOCK: "now block.timestamp block.number timestamp number",
         Origin.BALANCE: "balance selfbalance",
+        Origin.INPUT: "msg.data calldataload",
         Origin.CHANCE: "blockhash block.difficulty block.prevrandao block.coinbase difficulty prevrandao",
     }.items()
     for name in names.split()
@@ -45,61 +48,62 @@ _BUILT_INS = {
 
 
 def trace_origins(
-    linked: LinkedFlow, entries: list[Function], transfers: list[Transfer]
+    linked: LinkedFlow, paths: Paths, entries: list[Flow], transfers: list[Transfer]
 ) -> dict[Occurrence, int]:
     """The `Origin` bits of every occurrence that has any."""
-    edges = [edge for flow in linked.flows for edge in flow.edges] + linked.links
-    following: dict[Occurrence, list[Edge]] = defaultdict(list)
-    for edge in edges:
-        if edge.kind != "selects":
-            following[edge.source].append(edge)
-
+    running = set(linked.called_from(flow for flow in entries if not is_deployment(flow)))
     seeds: dict[Occurrence, int] = defaultdict(int)
-    entry_set = set(entries)
+    conversions = dict.fromkeys(paths.stored, _stored)
     for flow in linked.flows:
-        _seed(flow, flow.function in entry_set, seeds)
-    deposited = {item for transfer in transfers if transfer.is_deposit for item in transfer.amount}
-    for item in deposited | {
-        edge.source for edge in edges if edge.target in deposited and edge.kind == "comesFrom"
-    }:
-        seeds[item] |= Origin.DEPOSIT.value
-
-    # What came in as an argument must not return to other callers, or `SafeMath.add` would mix every
-    # origin. Each call already derives from its own arguments.
-    returnable, origins = defaultdict(int, seeds), defaultdict(int, seeds)
-    pending = list(seeds)
-    while pending:
-        source = pending.pop()
-        for _, target, kind in following.get(source, ()):
-            bits, free = origins[source], returnable[source]
-            if kind == "stores":
-                bits = free = bits & ~_STORABLE | (bits & _STORABLE) << _STORED_SHIFT
-            elif kind == "argument":
-                free = 0
-            elif kind == "returns":
-                bits = free
-            if bits & ~origins[target] or free & ~returnable[target]:
-                origins[target] |= bits
-                returnable[target] |= free
-                pending.append(target)
-    return {item: bits for item, bits in origins.items() if bits}
-
-
-def _seed(flow: Flow, is_entry: bool, seeds: dict[Occurrence, int]) -> None:
-    deploying = flow.function is None or flow.function.kind == "constructor"
-    sources = [
-        item for item in flow.occurrences if item.kind == "builtin" or (item.kind, item.name) == _BALANCE
-    ]
-    for call in flow.calls:
-        if call.callee.kind == "opcode" or (call.callee.text == "blockhash" and call.callee.target is None):
-            sources.append(call.result)
-        elif call.callee.text == "balanceOf" and any(
-            item.name == "this" for arg in call.arguments for item in arg
-        ):
-            seeds[call.result] |= Origin.BALANCE.value
-    for item in sources:
-        if origin := _BUILT_INS.get(item.name):
-            seeds[item] |= Origin.CREATOR.value if deploying and origin == Origin.CALLER else origin
-    if is_entry:
+        for item, origin in built_in_sources(flow):
+            seeds[item] |= origin if flow in running else _by_creator(origin)
+        if flow not in running:  # a getter of the caller, such as `_msgSender()`, gives the creator here
+            conversions |= dict.fromkeys((call.result for call in flow.calls), _by_creator)
+    for flow in entries:
         for parameter in flow.parameters:
-            seeds[parameter] |= (Origin.CREATOR if deploying else Origin.INPUT).value
+            seeds[parameter] |= (Origin.INPUT if flow in running else Origin.CREATOR).value
+    for transfer in transfers:
+        for item in token_deposit(transfer, paths) if transfer.is_deposit else ():
+            seeds[item] |= Origin.DEPOSIT.value
+    return paths.spread(seeds, conversions)
+
+
+def is_deployment(flow: Flow) -> bool:
+    """Whether a function runs once, at the start. Behind a proxy, an `initializer` is the constructor."""
+    function = flow.function
+    return (
+        function is None
+        or function.kind == "constructor"
+        or any(modifier.children[0].text == "initializer" for modifier in function.modifiers)
+    )
+
+
+def token_deposit(transfer: Transfer, paths: Paths) -> list[Occurrence]:
+    """The amount that is pulled in, and the definitions from which its other uses come."""
+    copies = paths.upstream(
+        transfer.amount,
+        within=lambda item: item.kind in ("local", "parameter") and len(paths.preceding[item]) == 1,
+    )
+    return [trail.start for trail in copies if trail.start.kind not in ("literal", "builtin")]
+
+
+def built_in_sources(flow: Flow) -> Iterator[tuple[Occurrence, int]]:
+    """The places where a function reads the deposit, the caller, the clock and so on, with that origin."""
+    sources = [item for item in flow.occurrences if item.kind == "builtin"]
+    for call in flow.calls:
+        name = call.callee.text
+        if call.callee.target is None and (call.callee.kind == "opcode" or name in _STANDARD_GETTERS):
+            sources.append(call.result)
+        elif name == "balanceOf" and any(map(is_itself, call.arguments)):
+            yield call.result, Origin.BALANCE.value
+    sources += [item for item in flow.occurrences if (item.kind, item.name) == ("member", "balance")]
+    yield from ((item, _BUILT_INS[item.name]) for item in sources if item.name in _BUILT_INS)
+
+
+def _stored(bits: int) -> int:
+    return bits & ~_STORABLE | (bits & _STORABLE) << _STORED_SHIFT
+
+
+def _by_creator(bits: int) -> int:
+    caller = Origin.CALLER.value
+    return bits & ~caller | Origin.CREATOR.value if bits & caller else bits

@@ -17,7 +17,8 @@ class Node:
     |---|---|---|
     | elementary, user_type | the type | |
     | array_type, mapping_type | | element, length; key, value |
-    | name, literal, opcode, variable | as written | |
+    | name, literal, variable | as written | |
+    | opcode, routine | the name of an opcode, or of a function defined in assembly | |
     | member | the member | object |
     | index | | base, subscripts |
     | call, options | | callee, arguments |

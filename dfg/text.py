@@ -47,7 +47,9 @@ class SourceText:
         if len(self.data) > MAX_BYTES:
             raise SourceError(f"the source is over the limit of {MAX_BYTES:,} bytes")
         self.code = _STRING_OR_COMMENT.sub(lambda m: b" " * len(m[1]) if m[1] else m[0], self.data)
-        if content := self.code.rstrip(b"\0 \t\r\n"):  # some explorers pad a file with zero bytes
+        if (content := self.code.rstrip(b"\0 \t\r\n")).endswith(
+            b"}"
+        ):  # solc allows zero bytes after the code
             self.code = content + self.code[len(content) :].replace(b"\0", b" ")
         if b"\0" in self.code:
             raise SourceError("the content is binary, not UTF-8 text")

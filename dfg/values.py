@@ -1,5 +1,7 @@
 """Data flow through expressions: what each one reads, writes and calls."""
 
+from dataclasses import replace
+
 from dfg.occurrences import Call, Declarations, Edge, Occurrence, Value, in_parameter_order
 from dfg.syntax import Contract, Function, Node, Struct, Symbol, Variable
 from dfg.text import SourceError, SourceText
@@ -18,10 +20,9 @@ class ValueWalker:
     def __init__(self, file: SourceText, declarations: Declarations) -> None:
         self._file = file
         self._declarations = declarations
-        self._aliases: dict[Variable, Variable] = {}
         self.reaching: Reaching = {}
         # Keyed, because a loop's body is walked more than once.
-        self.occurrences: dict[int, Occurrence] = {}
+        self.occurrences: dict[int | tuple[int, int], Occurrence] = {}
         self.edges: dict[Edge, None] = {}
         self.calls: dict[Node, Call] = {}
 
@@ -46,17 +47,32 @@ class ValueWalker:
         return self._values(node.children)
 
     def assign(self, target: Node, source: Node, *, keeps_old: bool = False) -> Value:
-        if target.kind == source.kind == "tuple" and len(target.children) == len(source.children):
-            values = [self.value(element) for element in source.children]  # all before any write: a swap
-            pairs = zip(target.children, values, strict=True)
-            return [item for element, value in pairs for item in self._write(element, value, keeps_old)]
-        value = self.value(source)
-        variable = target.target
-        if isinstance(variable, Variable) and variable.kind == "local" and _may_point_to_storage(variable):
-            pointed = next((item.variable for item in value if item.variable), None)
-            if pointed and (pointed := self._aliases.get(pointed, pointed)).shared:
-                self._aliases[variable] = pointed
-        return self._write(target, value, keeps_old)
+        if target.kind != "tuple":
+            return self._write(target, self.value(source), keeps_old)
+        # Every element is read before any is written, as a swap needs.
+        pairs = zip(target.children, self.elements(source, len(target.children)), strict=True)
+        return [item for element, value in pairs for item in self._write(element, value, keeps_old)]
+
+    def elements(self, node: Node, count: int) -> list[Value]:
+        """The value of each position in a tuple of `count`. Where they cannot be told apart, each is all."""
+        if node.kind == "tuple" and len(node.children) == count:
+            return [self.value(element) for element in node.children]
+        value = self.value(node)
+        call = self.calls.get(node)
+        if (
+            call
+            and isinstance(function := call.callee.target, Function)
+            and 1 < count == len(function.results)
+        ):
+            whole = call.result
+            call.parts = [self.occurrences.setdefault((whole.start, i), replace(whole)) for i in range(count)]
+            self._connect(
+                [item for part in [call.receiver, *call.arguments] for item in part],
+                call.parts,
+                "computedFrom",
+            )
+            return [[part] for part in call.parts]
+        return [value] * count
 
     def declare(self, variable: Variable, value: Value) -> Occurrence:
         occurrence = self.occurrences[variable.start] = self._declarations[variable]
@@ -89,13 +105,16 @@ class ValueWalker:
 
     def _conditional(self, node: Node) -> Value:
         """`?:`, `&&` and `||`, whose later operands may not run."""
-        value = self.value(node.children[0])
+        condition, value = self.value(node.children[0]), []
         before, outcomes = self.reaching, []
         for operand in node.children[1:]:
             self.reaching = dict(before)
-            value = value + self.value(operand)
+            value += self.value(operand)
             outcomes.append(self.reaching)
         self.reaching = self.merged(outcomes[0], outcomes[1] if len(outcomes) > 1 else before)
+        if node.kind == "binary":
+            return condition + value
+        self._connect(condition, value, "decides")
         return value
 
     def _occurrence(self, node: Node, kind: str, name: str = "") -> Occurrence:
@@ -158,12 +177,16 @@ class ValueWalker:
             occurrence.written = True
             if occurrence.variable:
                 self.reaching[occurrence.variable] = (occurrence,)
-                stored = self._aliases.get(occurrence.variable) if keeps_old else None
-                if (stored := stored or occurrence.variable).shared:
-                    self._connect([occurrence], [self._declarations[stored]], "stores")
+                if occurrence.variable.shared:
+                    self._connect([occurrence], [self._declarations[occurrence.variable]], "stores")
         return written
 
-    def _call(self, node: Node) -> Value:
+    def invoke(self, node: Node) -> None:
+        """Call a modifier, or a base's constructor, which looks like a conversion."""
+        if node.children[1:] or not isinstance(node.children[0].target, Contract):
+            self._call(node, is_invocation=True)
+
+    def _call(self, node: Node, *, is_invocation: bool = False) -> Value:
         callee, sent = self._without_options(node.children[0])
         nodes = node.children[1:]
         arguments = [self.value(argument) for argument in nodes]
@@ -175,11 +198,12 @@ class ValueWalker:
                 self._connect(value, [self._declarations[field]], "stores")
             return inputs
         is_check = callee.kind == "name" and callee.text in _WITHOUT_RESULT and target is None
-        if is_check or isinstance(target, Contract | Symbol) or callee.kind == "elementary":
+        converts = isinstance(target, Contract | Symbol) and not is_invocation
+        if is_check or converts or callee.kind == "elementary":
             return inputs  # a conversion passes its operand through
         if callee.kind == "member" and target is None and callee.text in ("push", "pop"):
             return self._write(callee.children[0], inputs, keeps_old=True)
-        if callee.kind not in ("name", "member", "opcode", "new"):
+        if callee.kind not in ("name", "member", "opcode", "routine", "new"):
             return self.value(callee) + inputs + (sent or [])
         if callee.kind == "name" and isinstance(target, Variable):  # a variable that holds a function
             result, receiver = self._read(callee)[0], []
@@ -209,7 +233,3 @@ class ValueWalker:
                 sent = value if name == "value" else sent
             callee = inner
         return callee, sent
-
-
-def _may_point_to_storage(variable: Variable) -> bool:
-    return variable.type.kind in ("array_type", "mapping_type") and "memory" not in variable.keywords

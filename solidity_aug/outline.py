@@ -50,13 +50,17 @@ class Outline:
         elif node.kind == "error":
             self.pinned.update(word.decode() for word in _WORD.findall(self.file.code, node.start, node.end))
 
+    def before_comments(self, offset: int) -> int:
+        """Where the spaces and comments that end at `offset` begin."""
+        while offset and self.file.code[offset - 1 : offset].isspace():
+            offset -= 1
+        return offset
+
     def rename_declaration(self, variable: Variable, name: str, function: Function | None) -> list[Edit]:
         """Rename a variable where it is declared, and in the NatSpec that solc checks against it."""
         edits = [Edit(variable.start, variable.end, name)]
         if function and variable.kind != "local":
-            comments = function.start
-            while comments and self.file.code[comments - 1 : comments].isspace():
-                comments -= 1
+            comments = self.before_comments(function.start)
             for match in _DOCUMENTED_NAME.finditer(self.file.data, comments, function.start):
                 if match[1].decode() == variable.name:
                     edits.append(Edit(*match.span(1), name))

@@ -1,6 +1,7 @@
 """The strong augmentation."""
 
 import itertools
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,9 +11,10 @@ from typing import NamedTuple
 from dfg.syntax import EMPTY, Function, Node, Variable
 from solidity_aug.edits import Edit, apply
 from solidity_aug.outline import Outline, rename_use
+from solidity_aug.stack import free_slots, is_plain_value
 
-# The EVM reaches 16 stack slots, and expressions need some of them.
-_SLOTS_FOR_VARIABLES = 10
+# solc refuses a documentation comment above a local variable.
+_DOC_COMMENT = re.compile(rb"///|/\*\*")
 
 
 class _Life(NamedTuple):
@@ -43,28 +45,16 @@ class SplitVariables:
         outline = Outline(source)
         edits = []
         for function in outline.functions:
-            count = min(rng.randint(*self.parts), _free_slots(function))
+            count = min(rng.randint(*self.parts), free_slots(function))
             if count < 2 or function.body is None or function.kind == "modifier":
                 continue
             parameters = [_Life(parameter, function.body.children) for parameter in function.parameters]
             lives = _splittable(list(_locals(function.body)), outline) or _splittable(parameters, outline)
             if lives:
                 edits += _split_life(rng.choice(lives), count, function, outline, rng)
-            elif values := list(_intermediates(function, function.body)):
+            elif values := list(_intermediates(function, function.body, outline)):
                 edits += _split_value(*rng.choice(values), count, outline)
         return apply(outline.file, edits)
-
-
-def _free_slots(function: Function) -> int:
-    variables = function.parameters + function.results + function.locals
-    # A dynamic value in calldata takes an offset and a length.
-    used = len(variables) + sum(not _is_plain_value(parameter) for parameter in function.parameters)
-    return _SLOTS_FOR_VARIABLES - used - sum(len(modifier.children) for modifier in function.modifiers)
-
-
-def _is_plain_value(variable: Variable) -> bool:
-    is_written = "var" not in variable.keywords and variable.type.kind == "elementary"
-    return is_written and variable.type.text not in ("var", "string", "bytes", "function")
 
 
 def _blocks(body: Node) -> Iterator[Node]:
@@ -89,7 +79,7 @@ def _locals(body: Node) -> Iterator[_Life]:
 def _splittable(lives: list[_Life], outline: Outline) -> list[_Life]:
     def is_splittable(variable: Variable, statements: tuple[Node, ...]) -> bool:
         uses = outline.uses[variable]
-        if not (uses and statements and _is_plain_value(variable)) or variable.name in outline.pinned:
+        if not (uses and statements and is_plain_value(variable)) or variable.name in outline.pinned:
             return False
         return all(statements[0].start <= use.start < statements[-1].end for use in uses)
 
@@ -104,7 +94,7 @@ def _suffixed(stem: str, count: int, outline: Outline) -> list[str]:
 
 def _handovers(names: list[str], type_: Node, outline: Outline) -> list[str]:
     written = outline.file.quote(type_.start, type_.end)
-    return [f"{written} {name} = {previous}; " for previous, name in itertools.pairwise(names)]
+    return [f" {written} {name} = {previous};" for previous, name in itertools.pairwise(names)]
 
 
 def _split_life(life: _Life, count: int, function: Function, outline: Outline, rng: Random) -> list[Edit]:
@@ -112,7 +102,8 @@ def _split_life(life: _Life, count: int, function: Function, outline: Outline, r
     uses = outline.uses[variable]
     names = _suffixed(variable.name, count, outline)
     last_use = max(use.start for use in uses)
-    cuts = sorted(rng.choices([part.start for part in statements if part.start <= last_use], k=count - 1))
+    starts = rng.choices([part.start for part in statements if part.start <= last_use], k=count - 1)
+    cuts = sorted(map(outline.before_comments, starts))
     edits = outline.rename_declaration(variable, names[0], function)
     edits += [
         Edit(cut, cut, text)
@@ -121,7 +112,7 @@ def _split_life(life: _Life, count: int, function: Function, outline: Outline, r
     return edits + [rename_use(use, names[bisect_right(cuts, use.start)]) for use in uses]
 
 
-def _intermediates(function: Function, body: Node) -> Iterator[tuple[Node, Node, Variable]]:
+def _intermediates(function: Function, body: Node, outline: Outline) -> Iterator[tuple[Node, Node, Variable]]:
     """Each statement that returns or assigns one value: the statement, the value, and where it goes."""
     for statement in (statement for block in _blocks(body) for statement in block.children):
         holder, value = None, EMPTY
@@ -131,8 +122,11 @@ def _intermediates(function: Function, body: Node) -> Iterator[tuple[Node, Node,
             target, value = statement.children[0].children
             if statement.children[0].text in ("=", "+=", "-=") and isinstance(target.target, Variable):
                 holder = target.target
-        if holder and value is not EMPTY and _is_plain_value(holder):
-            yield statement, value, holder
+        if holder and value is not EMPTY and is_plain_value(holder):
+            if not _DOC_COMMENT.search(
+                outline.file.data, outline.before_comments(statement.start), statement.start
+            ):
+                yield statement, value, holder
 
 
 def _split_value(statement: Node, value: Node, holder: Variable, count: int, outline: Outline) -> list[Edit]:
@@ -143,5 +137,5 @@ def _split_value(statement: Node, value: Node, holder: Variable, count: int, out
     lead = outline.file.code[statement.start : value.start].decode(errors="replace").strip()
     return [
         Edit(statement.start, value.start, first),
-        Edit(value.end, value.end, f"; {rest}{lead} {names[-1]}"),
+        Edit(value.end, value.end, f";{rest} {lead} {names[-1]}"),
     ]

@@ -5,6 +5,7 @@ import logging
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ def add_commands(commands: Any) -> None:
         "files", nargs="+", type=Path, metavar="FILE", help="Solidity files; relative imports are followed"
     )
     parser.add_argument("--format", choices=("json", "dot"), default="json")
+    parser.add_argument("--only", choices=("data", "value"), help="print one of the two graphs")
 
     parser = add_command(commands, "augment", augment, "examples/doubler.sol --level strong --seed 1")
     parser.add_argument("file", type=Path, metavar="FILE")
@@ -33,9 +35,16 @@ def add_commands(commands: Any) -> None:
 
 
 def graph(arguments: Namespace) -> int:
-    """Print the data-flow graph of Solidity source."""
-    result = dfg.extract(_read(arguments.files))
-    print(result.to_dot() if arguments.format == "dot" else json.dumps(result.to_dict()))
+    """Print the data flow and the value flow of Solidity source."""
+    analysis = dfg.Analysis(_read(arguments.files))
+    data = dfg.extract(analysis)
+    if arguments.only == "value":  # what was not understood bears on both graphs
+        data = replace(data, nodes=[], edges=[])
+    value = dfg.value_flow(analysis) if arguments.only != "data" else []
+    if arguments.format == "dot":
+        print(dfg.to_dot(data, value))
+    else:
+        print(json.dumps(data.to_dict() | {"value_flow": [flow.to_dict() for flow in value]}))
     return 0
 
 

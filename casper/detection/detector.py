@@ -11,14 +11,14 @@ import numpy as np
 from casper.detection.classifier import Classifier
 from casper.detection.description import describe
 from casper.detection.evidence import find_evidence
-from casper.detection.result import Evidence, Result, deciding_contract
+from casper.detection.result import Result, deciding_contract
 from casper.encoder.folder import read_manifest, reading
 from casper.encoder.inputs import WindowBuilder
 from casper.encoder.runtime import ExportedEncoder
 from casper.errors import InputError
 from casper.sources import Source
 from casper.sources.contracts import Candidate, NothingDeployable, find_candidates
-from dfg import SourceError, Sources
+from dfg import SourceError, Sources, Step
 from dfg.text import encode
 
 SHIPPED_MODEL = Path(__file__).with_name("model")
@@ -152,7 +152,7 @@ def _money_summary(candidate: Candidate) -> str:
     return "." if pays else ", and no payment was found in its code."
 
 
-def _flag_reason(evidence: list[Evidence]) -> str:
+def _flag_reason(evidence: list[Step]) -> str:
     first = {item.role: item.function for item in reversed(evidence)}
     if "payout" in first and first["payout"] == first.get("deposit"):
         return f"It takes deposits and pays out in {first['payout']}, and scores above the threshold."

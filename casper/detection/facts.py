@@ -6,22 +6,18 @@ from functools import cache
 from dfg import MoneyFlow
 from dfg.occurrences import Flow
 from dfg.origins import Origin
-from dfg.syntax import Function, Node, Variable
+from dfg.syntax import Node, Variable
 
-_OPERATORS = {"+": "+", "-": "-", "*": "*", "/": "/", "%": "%", "**": "**"}
-_OPERATORS |= {f"{operator}=": operator for operator in "+-*/%"}
-_OPERATORS |= dict.fromkeys(("<", ">", "<=", ">="), "<") | {"==": "==", "!=": "==", "=": "="}
+_SAME_OPERATOR = {">": "<", "<=": "<", ">=": "<", "!=": "=="}
 
 
 def graph_facts(money: MoneyFlow, flows: list[Flow]) -> set[str]:
     facts = set() if flows else {"touches no money"}
     payments: set[str] = set()
     for flow in flows:
-        assert flow.function is not None and flow.function.body is not None
-        nodes = list(flow.function.body.walk())
-        facts.update(_operations(money, flow, nodes))
+        facts.update(_operations(money, flow))
         facts.update(_records(money, flow))
-        payments.update(_payments(money, flow, nodes))
+        payments.update(_payments(money, flow))
     # A payment means little without knowing what else the contract does, such as growing a balance with time.
     growth = [fact for fact in facts if fact.startswith("pays by")]
     pairs = {f"{payment} and {fact}" for payment in payments if payment.startswith("to ") for fact in growth}
@@ -43,9 +39,9 @@ def _names(bits: int) -> tuple[str, ...]:
     return tuple(origin.name or "" for origin in Origin if bits & origin.value) or ("NOTHING",)
 
 
-def _payments(money: MoneyFlow, flow: Flow, nodes: list[Node]) -> Iterator[str]:
+def _payments(money: MoneyFlow, flow: Flow) -> Iterator[str]:
     looped: set[Node] = set()
-    for node in nodes if money.transfers[flow] else ():
+    for node in flow.nodes if money.transfers[flow] else ():
         if node.kind in ("for", "do") and node not in looped:
             looped.update(node.walk())
     for transfer in money.transfers[flow]:
@@ -76,49 +72,23 @@ def _records(money: MoneyFlow, flow: Flow) -> Iterator[str]:
                 yield f"{context}, from {origin}, holding {held}"
 
 
-def _operations(money: MoneyFlow, flow: Flow, nodes: list[Node]) -> Iterator[str]:
-    occurrences = {item.end: item for item in flow.occurrences}
+def _operations(money: MoneyFlow, flow: Flow) -> Iterator[str]:
     origins: dict[Node, int] = {}
     paying: dict[Node, bool] = {}
-    for node in reversed(nodes):  # operands before their operators
-        item = occurrences.get(node.end) if node.kind in ("name", "member") else None
+    for node in reversed(flow.nodes):  # operands before their operators
+        item = flow.occurrence(node) if node.kind in ("name", "member") else None
         parts = node.children[:1] if node.kind == "index" else node.children
         origins[node] = money.origins.get(item, 0) if item else 0
         paying[node] = item in money.paying if item else any(paying[part] for part in parts)
         for part in () if item else parts:
             origins[node] |= origins[part]
-        if operation := _operation(node):
-            operator, *operands = operation
+        if operation := money.arithmetic.operation(node):
+            operator, operands = _SAME_OPERATOR.get(operation.operator, operation.operator), operation[1:]
             left, right = (_constant(operand) or _names(origins[operand]) for operand in operands)
             yield f"{left} {operator} {right}"
             yield from (f"{a} {operator} {b}, paying {paying[node]}" for a in left for b in right)
             if paying[node] and operator in ("*", "%"):
                 yield from (f"pays by {operator} of {origin}" for origin in _names(origins[node]))
-
-
-def _operation(node: Node) -> tuple[str, Node, Node] | None:
-    """An operator and its operands, also where it is spelt as a call such as `a.mul(b)`."""
-    if node.kind in ("binary", "assign") and node.text in _OPERATORS:
-        return _OPERATORS[node.text], node.children[0], node.children[1]
-    if node.kind == "call" and isinstance(function := node.children[0].target, Function):
-        callee, *operands = node.children
-        operands = [*callee.children, *operands] if len(operands) == 1 else operands
-        if len(operands) == 2 and (operator := _wrapped_operator(function)):
-            return operator, operands[0], operands[1]
-    return None
-
-
-def _wrapped_operator(function: Function, depth: int = 0) -> str | None:
-    """The arithmetic that a function does on its first two parameters, directly or through a twin."""
-    first_two = function.parameters[:2]
-    for node in function.body.walk() if function.body and function.results and depth < 2 else ():
-        operands = node.children[1:3] if node.kind == "call" else node.children
-        if len(first_two) == 2 and [operand.target for operand in operands] == first_two:
-            if node.kind == "binary" and node.text in ("+", "-", "*", "/", "%"):
-                return node.text
-            if node.kind == "call" and isinstance(twin := node.children[0].target, Function):
-                return _wrapped_operator(twin, depth + 1)
-    return None
 
 
 def _constant(node: Node) -> tuple[str] | None:

@@ -4,17 +4,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from dfg import Step
+
 NOT_ASSESSED = "not_assessed"
-
-
-@dataclass(frozen=True)
-class Evidence:
-    role: str  # deposit, record or payout
-    file: str
-    line: int
-    end_line: int
-    function: str
-    text: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +19,7 @@ class Result:
     probability: float | None = None
     scheme: str | None = None
     reason: str
-    evidence: list[Evidence] = field(default_factory=list)
+    evidence: list[Step] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     similar: list[dict[str, Any]] = field(default_factory=list)
     fingerprint: str | None = None

@@ -6,6 +6,7 @@ from dfg import MoneyFlow
 from dfg.occurrences import Call
 from dfg.origins import Origin
 from dfg.program import Program, dotted_name
+from dfg.unknowns import BUILT_IN_FUNCTIONS
 
 # Standard code that pays nobody on its own account, so its absence hides no payout.
 _WELL_KNOWN = frozenset(
@@ -13,10 +14,6 @@ _WELL_KNOWN = frozenset(
     ERC721 ERC721Enumerable ERC721URIStorage ERC1155 IERC20 IERC20Metadata IERC165 IERC721 IERC721Receiver
     IERC1155 Initializable Math MerkleProof Ownable Ownable2Step Pausable ReentrancyGuard SafeCast SafeERC20
     SafeMath Strings console""".split()
-)
-_BUILT_INS = frozenset(
-    """addmod blockhash ecrecover gasleft keccak256 mulmod revert ripemd160 selfdestruct sha256 sha3
-    suicide""".split()
 )
 
 
@@ -72,7 +69,7 @@ def _undefined_names(program: Program, money: MoneyFlow) -> Iterator[str]:
             if callee.kind == "member" and [item.kind for item in call.receiver] == ["unknown"]:
                 if call.receiver[0].name[0].isupper():
                     yield call.receiver[0].name
-            elif callee.kind == "name" and callee.target is None and callee.text not in _BUILT_INS:
+            elif callee.kind == "name" and callee.target is None and callee.text not in BUILT_IN_FUNCTIONS:
                 # With a base missing, an unknown function is taken to be that base's.
                 if not bases and not callee.text[0].isupper() and money.contract.unit.imports:
                     yield callee.text
@@ -80,21 +77,17 @@ def _undefined_names(program: Program, money: MoneyFlow) -> Iterator[str]:
 
 def _is_proxy(money: MoneyFlow) -> bool:
     """Whether a deposit or an unknown call can be handed to code that then runs as this contract."""
-    pending = [
+    entries = [
         flow
         for flow in money.functions
         if (code := flow.function) and code.kind != "constructor"
         if code.kind == "fallback" or "payable" in code.keywords
     ]
-    seen = set(pending)
-    while pending:
-        for call in pending.pop().calls:
-            if call.callee.text in ("delegatecall", "callcode") and _has_fixed_target(money, call):
-                return True
-            if (callee := money.linked.callees.get(call)) and callee not in seen:
-                seen.add(callee)
-                pending.append(callee)
-    return False
+    return any(
+        call.callee.text in ("delegatecall", "callcode") and _has_fixed_target(money, call)
+        for flow in money.linked.called_from(entries)
+        for call in flow.calls
+    )
 
 
 def _has_fixed_target(money: MoneyFlow, call: Call) -> bool:

@@ -1,0 +1,91 @@
+"""Works out the numbers that a contract's author fixed."""
+
+import math
+import operator
+import re
+from collections import defaultdict
+from collections.abc import Callable
+
+from dfg.money import MoneyFlow
+from dfg.occurrences import Flow, unwrapped
+from dfg.syntax import EMPTY, Node, Variable
+
+_UNITS = {"wei": 1, "gwei": 1e9, "szabo": 1e12, "finney": 1e15, "ether": 1e18, "sun": 1, "trx": 1e6}
+_UNITS |= {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86400, "weeks": 604800, "years": 31536000}
+_NUMBER = re.compile(r"(0[xX][\da-fA-F]{1,64}|(?:\d+\.?\d*|\.\d+)(?:[eE]-?\d+)?)\s*([a-z]*)")
+_FUNCTIONS: dict[str, Callable[[float, float], float]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "%": operator.mod,
+    "**": math.pow,
+}
+_DEEPEST = 100
+
+
+class Constants:
+    """A variable counts as a constant if only constants are assigned to it, and stands for the greatest.
+
+    A setter does not change that: the rate that a contract starts with is the one that it advertises.
+    """
+
+    def __init__(self, money: MoneyFlow) -> None:
+        self._arithmetic = money.arithmetic
+        self._assigned: dict[Variable, list[Node]] = defaultdict(list)
+        self._values: dict[Variable, float | None] = {}
+        entries = set(money.entries)
+        for flow in money.functions:
+            self._collect(flow, is_entry=flow in entries)
+        for call, callee in money.linked.callees.items():
+            arguments = [*call.callee.children, *call.node.children[1:]][::-1]
+            for parameter, argument in zip(reversed(callee.parameters), arguments, strict=False):
+                if parameter.variable:
+                    self._assigned[parameter.variable].append(EMPTY if argument.kind == "named" else argument)
+
+    def _collect(self, flow: Flow, *, is_entry: bool) -> None:
+        for parameter in flow.parameters if is_entry else ():
+            if parameter.variable:
+                self._assigned[parameter.variable].append(EMPTY)
+        for variable, values in flow.assigned.items():
+            for value in values:
+                given = flow.occurrence(value) if is_entry and variable.kind == "state" else None
+                if given is None or flow.copied_parameter([given]) is None:
+                    self._assigned[variable].append(value)
+
+    def value(self, node: Node, depth: int = 0) -> float | None:
+        node = unwrapped(node)
+        while node.kind == "index":
+            node = unwrapped(node.children[0])
+        if depth > _DEEPEST:
+            return None
+        if node.kind == "literal":
+            return _number(node.text)
+        if node.kind in ("array", "ternary"):
+            return self._greatest(node.children[node.kind == "ternary" :], depth)
+        if isinstance(variable := node.target, Variable):
+            if variable not in self._values:
+                self._values[variable] = None  # one that is computed from itself is no constant
+                initial = [] if variable.value is EMPTY else [variable.value]
+                self._values[variable] = self._greatest((*initial, *self._assigned[variable]), depth)
+            return self._values[variable]
+        operation = self._arithmetic.operation(node)
+        if operation is None or operation.operator not in _FUNCTIONS:
+            return None
+        left, right = self.value(operation.left, depth + 1), self.value(operation.right, depth + 1)
+        try:
+            return None if left is None or right is None else _FUNCTIONS[operation.operator](left, right)
+        except (ArithmeticError, ValueError):
+            return None
+
+    def _greatest(self, nodes: tuple[Node, ...], depth: int) -> float | None:
+        values = [value for node in nodes if (value := self.value(node, depth + 1)) is not None]
+        return max(values) if values and len(values) == len(nodes) else None
+
+
+def _number(text: str) -> float | None:
+    match = _NUMBER.fullmatch(text.replace("_", ""))
+    if match is None:
+        return None
+    digits, unit = match.groups()
+    return (int(digits, 16) if digits[:2] in ("0x", "0X") else float(digits)) * float(_UNITS.get(unit, 1))

@@ -1,0 +1,1 @@
+"""Checks of `dfg` and `solidity_aug` against solc and an EVM."""
