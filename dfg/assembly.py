@@ -59,7 +59,7 @@ class AssemblyReader:
             case "yul_break" | "yul_continue":
                 return spanning(raw, raw.type.removeprefix("yul_"))
             case "yul_leave" | "yul_label":
-                return EMPTY
+                return spanning(raw, "block")
         return spanning(raw, "expression", self._expression(raw, depth))
 
     def _variables(self, raw: Raw, names: list[Raw]) -> Node:

@@ -65,9 +65,12 @@ def deposit_runs(money: MoneyFlow, inlets: list[Inlet]) -> dict[Flow, Inlet]:
         for flow in () if inlet.by_owner or inlet.flow in taking else linked.callers_of([inlet.flow]):
             taking.setdefault(flow, inlet)
     runs = {flow: inlet for flow, inlet in taking.items() if flow in entries}
-    for entry, inlet in list(runs.items()):
-        for flow in linked.called_from([entry]):
-            runs.setdefault(flow, inlet)
+    for flow in linked.called_from(runs):  # each comes after one of its callers
+        runs |= {
+            callee: runs[flow]
+            for call in flow.calls
+            if (callee := linked.callees.get(call)) and callee not in runs
+        }
     return runs | {
         inlet.flow: inlet for inlet in reversed(inlets) if inlet.flow in runs and not inlet.by_owner
     }

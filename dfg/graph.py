@@ -60,11 +60,11 @@ def extract(source: Sources | Analysis) -> Graph:
             edges.update(linked.links)
     edges.update(edge for flow in flows for edge in flow.edges)
 
-    # A struct's field is declared outside every flow, so it is found through its edges.
-    functions: dict[Occurrence, str | None] = {end: None for edge in edges for end in edge[:2]}
-    functions |= {
+    functions = {
         item: flow.function.name if flow.function else None for flow in flows for item in flow.occurrences
     }
+    # A struct's field is declared outside every flow, so it is found through its edges.
+    functions |= {end: None for edge in edges for end in edge[:2] if end not in functions}
     by_file: dict[object, list[Occurrence]] = {unit.file: [] for unit in units}
     for item in sorted(functions, key=lambda item: item.start):
         by_file[item.file].append(item)

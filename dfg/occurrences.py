@@ -126,6 +126,17 @@ class Flow:
         return dict(found)
 
     @cached_property
+    def accumulated(self) -> set[Variable]:
+        """The variables that are given a value worked out from their own."""
+        return {
+            variable
+            for variable, values in self.assigned.items()
+            if any(
+                value is EMPTY or any(node.target is variable for node in value.walk()) for value in values
+            )
+        }
+
+    @cached_property
     def _by_end(self) -> dict[int, Occurrence]:
         return {item.end: item for item in reversed(self.occurrences)}
 

@@ -96,8 +96,17 @@ def built_in_sources(flow: Flow) -> Iterator[tuple[Occurrence, int]]:
             sources.append(call.result)
         elif name == "balanceOf" and any(map(is_itself, call.arguments)):
             yield call.result, Origin.BALANCE.value
-    sources += [item for item in flow.occurrences if (item.kind, item.name) == ("member", "balance")]
+    if balances := [item for item in flow.occurrences if (item.kind, item.name) == ("member", "balance")]:
+        of_others = {
+            target for source, target, kind in flow.edges if kind == "selects" and _is_someone_else(source)
+        }
+        sources += [item for item in balances if item not in of_others]
     yield from ((item, _BUILT_INS[item.name]) for item in sources if item.name in _BUILT_INS)
+
+
+def _is_someone_else(address: Occurrence) -> bool:
+    """A local or state variable often holds the contract's own address; these do not."""
+    return address.kind in ("builtin", "parameter", "field") and address.name != "this"
 
 
 def _stored(bits: int) -> int:

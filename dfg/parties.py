@@ -26,39 +26,43 @@ class Party(IntFlag):
     UNKNOWN = 64
 
 
+_CALLER, _OWNER, _REFERRER = Party.CALLER.value, Party.OWNER.value, Party.REFERRER.value
+# An argument that comes with a deposit. It is a referrer, unless a check shows that an owner gave it.
+_NAMED_WITH_DEPOSIT = max(Party).value << 1
+_NAMED = Party.ARGUMENT.value | _NAMED_WITH_DEPOSIT
+
+
 def trace_parties(
     money: MoneyFlow, triggers: Triggers, with_deposit: Collection[Flow]
 ) -> dict[Occurrence, int]:
     """The `Party` bits of every occurrence that has any."""
     seeds: dict[Occurrence, int] = {}
     conversions: dict[Occurrence, Callable[[int], int]] = dict.fromkeys(money.paths.stored, _stored)
+    entries = set(money.entries)
     for flow in money.linked.flows:
-        named = Party.REFERRER if flow in with_deposit else Party.ARGUMENT
+        named = _NAMED_WITH_DEPOSIT if flow in with_deposit else Party.ARGUMENT.value
+        seeds |= dict.fromkeys(flow.parameters if flow in entries else (), named)
         for item, origin in built_in_sources(flow):
-            if party := {Origin.CALLER.value: Party.CALLER, Origin.INPUT.value: named}.get(origin):
-                seeds[item] = (Party.OWNER if triggers.at(flow, item.start) >= Trigger.OWNER else party).value
-        for call in flow.calls:
-            if _is_external(call, money):
-                seeds[call.result] = (Party.OWNER if call.callee.text == "owner" else Party.UNKNOWN).value
-                conversions[call.result] = _nothing
-            elif triggers.at(flow, call.node.start) >= Trigger.OWNER:
-                conversions[call.result] = _by_owner
+            if origin in (Origin.CALLER, Origin.INPUT):
+                seeds[item] = _CALLER if origin == Origin.CALLER else named
         for item in flow.occurrences:
             if item.kind == "literal" and _ADDRESS.fullmatch(item.name):
                 seeds[item] = Party.FIXED_ADDRESS.value
+            elif triggers.at(flow, item.start) >= Trigger.OWNER:
+                conversions.setdefault(item, _by_owner)
+                if item in seeds:
+                    seeds[item] = _OWNER
             elif item.written and is_keyed(item):
                 conversions[item] = _stored
-    for flow in money.entries:
-        for parameter in flow.parameters:
-            # The check that the caller is the owner may follow the declaration.
-            uses = [
-                use for use in flow.occurrences if use.variable is parameter.variable and use is not parameter
-            ]
-            by_owner = bool(uses) and triggers.at(flow, uses[-1].start) >= Trigger.OWNER
-            seeds[parameter] = (
-                Party.OWNER if by_owner else Party.REFERRER if flow in with_deposit else Party.ARGUMENT
-            ).value
-    return money.paths.spread(seeds, conversions)
+        for call in flow.calls:
+            if _is_external(call, money):
+                outputs = (call.result, *call.parts)
+                seeds |= dict.fromkeys(
+                    outputs, _OWNER if call.callee.text == "owner" else Party.UNKNOWN.value
+                )
+                conversions |= dict.fromkeys(outputs, _nothing)
+    parties = money.paths.spread(seeds, conversions)
+    return {item: _replaced(bits, _NAMED_WITH_DEPOSIT, _REFERRER) for item, bits in parties.items()}
 
 
 def is_keyed(item: Occurrence) -> bool:
@@ -78,16 +82,16 @@ def _is_external(call: Call, money: MoneyFlow) -> bool:
     return bool(call.receiver) or call.callee.kind != "member"
 
 
-def _replaced(bits: int, old: Party, new: Party) -> int:
-    return bits & ~old.value | new.value if bits & old.value else bits
+def _replaced(bits: int, old: int, new: int) -> int:
+    return bits & ~old | new if bits & old else bits
 
 
 def _stored(bits: int) -> int:
-    return _replaced(_replaced(bits, Party.CALLER, Party.EARLIER_CALLER), Party.ARGUMENT, Party.REFERRER)
+    return _replaced(_replaced(bits, _CALLER, Party.EARLIER_CALLER.value), _NAMED, _REFERRER)
 
 
 def _by_owner(bits: int) -> int:
-    return _replaced(bits, Party.CALLER, Party.OWNER)
+    return _replaced(bits, _CALLER | _NAMED, _OWNER)
 
 
 def _nothing(bits: int) -> int:

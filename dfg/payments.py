@@ -9,15 +9,18 @@ from dfg.constants import Constants
 from dfg.deposits import deposit_runs, find_inlets
 from dfg.factors import Factors, exceeds_one
 from dfg.funds import Fund, bounding_edges, trace_funds
-from dfg.guards import Trigger
 from dfg.money import MoneyFlow, follow_money
 from dfg.occurrences import Flow
 from dfg.origins import Origin
 from dfg.parties import Party, trace_parties
 from dfg.paths import Paths, marks_of
 from dfg.steps import Routes, Step, step_at
+from dfg.text import SourceError
 from dfg.transfers import Transfer
 from dfg.triggers import Triggers
+
+# The way to each payment is searched for on its own, and may cross every edge.
+MAX_SEARCH = 20_000_000
 
 _PARTICIPANTS = Party.CALLER | Party.EARLIER_CALLER
 
@@ -79,6 +82,9 @@ def value_flow(source: Sources | Analysis) -> list[ValueFlow]:
 
 
 def contract_value_flow(money: MoneyFlow) -> ValueFlow:
+    edges = sum(len(flow.edges) for flow in money.linked.flows)
+    if edges * sum(map(len, money.transfers.values())) > MAX_SEARCH:
+        raise SourceError(f"in {money.contract.name}, payments times data-flow edges exceed {MAX_SEARCH:,}")
     triggers = Triggers(money)
     facts = _Facts(money, triggers)
     deposits = [
@@ -120,8 +126,6 @@ class _Facts:
     def payment(self, flow: Flow, transfer: Transfer) -> Payment:
         trigger = self._triggers.at(flow, transfer.call.node.start)
         receivers = Party(marks_of(self._parties, transfer.receiver)) or Party.UNKNOWN
-        if trigger == Trigger.OWNER and Party.CALLER in receivers:
-            receivers = receivers & ~Party.CALLER | Party.OWNER
         callers = set(self._money.linked.callers_of([flow]))
         entry_points = [
             entry.function.name for entry in self._money.entries if entry in callers and entry.function

@@ -20,7 +20,7 @@ def is_own_record(write: Occurrence, flow: Flow, paths: Paths, parties: Mapping[
     keys = _keys(write, paths)
     if addresses := list(filter(_holds_address, keys)):
         return any(map(is_caller, addresses))
-    return not _accumulates(write, flow) or any(
+    return write.variable not in flow.accumulated or any(
         is_caller(item) for key in keys for item in _keys_behind(key, paths)
     )
 
@@ -60,10 +60,3 @@ def _holds_address(item: Occurrence) -> bool:
     while (element := element_type(type_)) is not EMPTY:
         type_ = element
     return type_.text.startswith("address")
-
-
-def _accumulates(write: Occurrence, flow: Flow) -> bool:
-    values = flow.assigned.get(write.variable, []) if write.variable else []
-    return any(
-        value is EMPTY or any(node.target is write.variable for node in value.walk()) for value in values
-    )

@@ -1,5 +1,6 @@
 """The statements on the way from a deposit to a payment."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
 
 from dfg.deposits import Inlet
@@ -7,9 +8,12 @@ from dfg.money import MoneyFlow
 from dfg.occurrences import Flow, Value
 from dfg.origins import Origin, built_in_sources
 from dfg.paths import Paths, Trail
+from dfg.syntax import Node
 from dfg.transfers import Transfer
 
 _COMPOUND = {"block", "assembly", "if", "for", "do", "try", "clause"}
+# Of a longer way, only this many occurrences at each end are shown.
+_END_LENGTH = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,15 +33,21 @@ def step_at(role: str, flow: Flow, offset: int) -> Step:
     function = flow.function
     assert function is not None and function.body is not None
     node = function.body
-    while node.kind in _COMPOUND and (
-        inner := [part for part in node.children if part.start <= offset < part.end]
-    ):
-        node = inner[0]
+    while node.kind in _COMPOUND and (inner := _child_at(node, offset)):
+        node = inner
     file = function.file
     start, end = (node.start, node.end)
     if node is function.body:
         start, end = function.start, function.start + len(file.code[function.start : node.start].rstrip())
     return Step(role, file.path, file.line(start), file.line(end - 1), function.name, file.quote(start, end))
+
+
+def _child_at(node: Node, offset: int) -> Node | None:
+    parts = node.children
+    if node.kind == "block":
+        after = bisect_right(parts, offset, key=lambda part: part.start)
+        parts = parts[max(0, after - 1) : after]
+    return next((part for part in parts if part.start <= offset < part.end), None)
 
 
 class Routes:
@@ -62,7 +72,9 @@ class Routes:
         steps = [step_at("deposit", inlet.flow, inlet.offset)] if inlet else []
         payout = step_at("payout", flow, transfer.call.node.start)
         shown = {(step.file, step.line, step.text) for step in (*steps, payout)}
-        for part in trail or ():
+        parts = list(trail or ())
+        del parts[_END_LENGTH:-_END_LENGTH]
+        for part in parts:
             holder = self._flows.get(part.start)
             is_record = _is_record(part)
             if (

@@ -1,10 +1,15 @@
 """Who can make a contract reach each point of its code."""
 
+from itertools import count
+
 from dfg.guards import Guards, Trigger
 from dfg.money import MoneyFlow
 from dfg.occurrences import Flow, unwrapped
 from dfg.origins import is_deployment
 from dfg.syntax import Variable
+
+# Each round costs a pass over the contract, so a longer chain of appointments is not followed.
+_MOST_ROUNDS = 8
 
 
 class Triggers:
@@ -12,12 +17,12 @@ class Triggers:
         self._money = money
         # Each variable is taken to be the owner's until a write that others can reach is found.
         opened: set[Variable] = set()
-        while True:
+        for round_ in count():
             self._guards = Guards(money, opened)
             self._entered = self._enter_functions()
             if not (more := self._written_by_others()):
                 break
-            opened = opened | more
+            opened = opened | (more if round_ < _MOST_ROUNDS else self._guards.trusted)
 
     def at(self, flow: Flow, offset: int) -> Trigger:
         return max(self._entered.get(flow, Trigger.NOBODY), self._guards.of(flow).at(offset))

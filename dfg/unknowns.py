@@ -10,7 +10,7 @@ from dfg.text import SourceText
 
 BUILT_IN_FUNCTIONS = frozenset(
     """addmod blobhash blockhash ecrecover gasleft keccak256 log0 log1 log2 log3 log4 mulmod ripemd160
-    selfdestruct sha256 sha3 suicide""".split()
+    selfdestruct sha256 sha3 suicide trcToken""".split()
 )
 _OPAQUE_OPCODES = dict.fromkeys(("sload", "sstore", "tload", "tstore"), "assembly uses storage by slot")
 _OPAQUE_OPCODES |= dict.fromkeys(("mstore", "mstore8", "mcopy"), "assembly writes to memory")

@@ -25,6 +25,17 @@ def in_function(body, state="", pragma="^0.8.0"):
     )
 
 
+def damaged(source, rng):
+    for _ in range(rng.randint(1, 4)):
+        start = rng.randrange(len(source))
+        source = (
+            source[:start]
+            + rng.choice(["", "{", ")", '"', ".", " is "])
+            + source[start + rng.randrange(20) :]
+        )
+    return source
+
+
 def generated_contract(seed, ponzi):
     """A queue or a refund, among random statements that make each contract its own family."""
     rng = Random(seed)

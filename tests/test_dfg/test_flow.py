@@ -1,7 +1,7 @@
 from random import Random
 
 import pytest
-from samples import CASES, SOLIDITY_FILES, in_function, read
+from samples import CASES, SOLIDITY_FILES, damaged, in_function, read
 
 import dfg
 
@@ -156,13 +156,60 @@ def test_each_node_is_the_text_at_its_span(path):
 def test_damaged_sources_give_a_graph():
     rng = Random(0)
     for _ in range(400):
-        source = read(rng.choice(SOLIDITY_FILES))
-        for _ in range(rng.randint(1, 4)):
-            start = rng.randrange(len(source))
-            source = (
-                source[:start]
-                + rng.choice(["", "{", ")", '"', ".", " is "])
-                + source[start + rng.randrange(20) :]
-            )
-        graph = dfg.extract(source)
+        graph = dfg.extract(damaged(read(rng.choice(SOLIDITY_FILES)), rng))
         assert all(0 <= end < len(graph.nodes) for edge in graph.edges for end in (edge.source, edge.target))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "function f(bool c) public { uint[] storage p = one; if (c) p = two; p.push(1); }",
+        "function f(bool c) public { uint[] storage p = c ? one : two; p[0] = 1; }",
+        "function add(uint[] storage p) internal { p.push(1); } function f() public { add(one); add(two); }",
+        """function pick(bool c) internal returns (uint[] storage) { if (c) return one; return two; }
+           function f() public { uint[] storage p = pick(true); p.push(other[0]); }""",
+    ],
+)
+def test_a_write_through_a_pointer_is_stored_in_all_that_it_may_point_at(code):
+    found = edges(f"contract C {{ uint[] one; uint[] two; uint[] other;\n{code} }}", "stores")
+    assert {target for _, target in found} == {"one:1", "two:1"}
+
+
+def test_a_write_to_a_copy_in_memory_is_not_stored():
+    assert not edges(in_function("uint[] memory m = list; m[0] = 1;", "uint[] list;"), "stores")
+
+
+def test_arguments_reach_the_constructors_of_bases():
+    source = """contract A { constructor(uint a) {} } contract B { constructor(uint b) {} }
+        contract C is A(1), B { constructor(uint c) B(c) {} }"""
+    assert edges(source, "argument") == {("1:2", "a:1"), ("c:2", "b:1")}
+
+
+def test_a_condition_decides_and_is_no_operand():
+    source = in_function("uint x = a > 0 ? b : c;")
+    assert edges(source, "computedFrom") == {("b:2", "x:2"), ("c:2", "x:2")}
+    assert ("a:2", "b:2") in edges(source, "decides")
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("a = missing;", "missing is not defined in the input"),
+        ("missing(a);", "missing is not defined in the input"),
+        ("super.f(a);", "super.f is not defined in the input"),
+        ("hook(a);", "hook holds a function, whose call is not followed"),
+        ('msg.sender.delegatecall("");', "code from another address runs as this contract"),
+        ("assembly { sstore(0, a) }", "assembly uses storage by slot"),
+        ("assembly { function g() {} g() }", "g is an assembly function, whose call is not followed"),
+    ],
+)
+def test_what_is_not_understood_is_listed_with_its_line(body, reason):
+    graph = dfg.extract({"c.sol": in_function(body, "function (uint) internal hook;")})
+    assert [(item.file, item.line, item.reason) for item in graph.not_understood] == [("c.sol", 2, reason)]
+
+
+def test_the_samples_are_understood_apart_from_one_slot():
+    found = [item for path in SOLIDITY_FILES for item in dfg.extract({path.name: read(path)}).not_understood]
+    assert [(item.file, item.reason) for item in found] == [
+        ("names_0_4.sol", "assembly uses storage by slot")
+    ]

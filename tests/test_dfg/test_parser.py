@@ -132,12 +132,12 @@ def test_strings_are_whole_tokens_and_hide_comment_marks():
 def test_lines_with_any_ending_and_a_byte_order_mark(end):
     graph = dfg.extract(end.join(["\ufeff// é\udcff", "contract C {", "uint x;", "}"]))
     assert [(node.name, node.line) for node in graph.nodes] == [("x", 3)]
-    assert not graph.errors
+    assert not graph.not_understood
 
 
 def test_errors_are_part_of_the_result():
     graph = dfg.extract(in_function("uint x = a;\nb = = 3;\nc = x;"))
-    assert [error.line for error in graph.errors] == [3]
+    assert [error.line for error in graph.not_understood] == [3]
     assert [node.line for node in graph.nodes if node.name == "x"] == [2, 4]
 
 

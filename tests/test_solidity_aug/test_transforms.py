@@ -2,10 +2,11 @@ import re
 from random import Random
 
 import pytest
+from datasets import Dataset
 from samples import CASES, SOLIDITY_FILES, in_function, read
 
 import dfg
-from solidity_aug import LEVELS, SplitVariables, StubFunctionBodies, augment
+from solidity_aug import LEVELS, AugmentColumn, Compose, SplitVariables, StubFunctionBodies, augment
 
 
 @pytest.mark.parametrize("level", LEVELS)
@@ -119,3 +120,40 @@ def test_a_share_of_the_bodies_is_stubbed():
 def test_unknown_level():
     with pytest.raises(ValueError, match="'mild'"):
         augment("contract C {}", "mild", 0)
+
+
+def test_split_puts_no_declaration_under_a_documentation_comment():
+    source = "contract C { uint t; function f(uint a) public {\n/// doc\nt = a; } function g() public {\n/** doc */ t = 1; } }"
+    view = SplitVariables((2, 2))(source, Random(0))
+    assert "{ uint a_2 = a_1;\n/// doc\nt = a_2; }" in view
+    assert "{\n/** doc */ t = 1; }" in view
+
+
+def test_old_assembly_names_of_slots_are_renamed():
+    view = augment("contract C { uint held; function f() { assembly { sstore(held_slot, 1) } } }", "weak")
+    name = re.search(r"uint (\w+);", view)[1]
+    assert name != "held"
+    assert f"sstore({name}_slot, 1)" in view
+
+
+def test_composing_applies_each_in_turn():
+    source, rng = read(CASES / "postfix_binding.sol"), Random(4)
+    expected = LEVELS["weak"](SplitVariables((3, 3))(source, rng), rng)
+    assert augment(source, Compose(SplitVariables((3, 3)), "weak"), 4) == expected != source
+
+
+def test_a_mapped_view_depends_only_on_its_source_and_seed():
+    sources = [*map(read, SOLIDITY_FILES), None]
+    dataset, function = (
+        Dataset.from_dict({"source": sources}),
+        AugmentColumn(Compose("strong", "weak"), seed=1),
+    )
+    views = list(dataset.map(function)["view"])
+    assert [view != source for view, source in zip(views, sources, strict=True)] == [True] * len(
+        SOLIDITY_FILES
+    ) + [False]
+    backwards = dataset.select(range(len(sources))[::-1]).map(
+        function, batched=True, batch_size=3, num_proc=2
+    )
+    assert list(backwards["view"]) == views[::-1]
+    assert list(dataset.map(AugmentColumn(function.level, seed=2))["view"]) != views
