@@ -8,14 +8,13 @@ from dfg.arithmetic import COMPARISONS
 from dfg.deposits import Inlet
 from dfg.money import MoneyFlow
 from dfg.occurrences import Edge, Occurrence
-from dfg.origins import Origin, built_in_sources
+from dfg.origins import MONEY, Origin, built_in_sources
 from dfg.parties import is_keyed
 from dfg.paths import CHOOSING, Paths
 from dfg.records import is_own_record
 from dfg.syntax import Variable
 
 _DEPOSIT = Origin.DEPOSIT.value
-_MONEY = (Origin.DEPOSIT | Origin.STORED_DEPOSIT | Origin.BALANCE | Origin.STORED_BALANCE).value
 _INPUT = Origin.INPUT.value
 _NOT_LOCAL = CHOOSING | {"argument"}
 
@@ -47,8 +46,8 @@ def bounding_edges(money: MoneyFlow) -> Iterator[Edge]:
                 money.arithmetic.operands(flow, side) for side in (operation.left, operation.right)
             )
             for held, tied in ((left, right), (right, left))[: 1 if operation.operator == "-" else 2]:
-                source = next((item for item in held if money.origins.get(item, 0) & _MONEY), None)
-                if source is None or money.origin_of(tied) & _MONEY:
+                source = next((item for item in held if money.origins.get(item, 0) & MONEY), None)
+                if source is None or money.origin_of(tied) & MONEY:
                     continue
                 is_price = operation.operator in ("==", "!=") and money.origins[source] & _DEPOSIT
                 for trail in money.paths.upstream(

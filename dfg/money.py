@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from dfg.analysis import Analysis, LinkedFlow
 from dfg.arithmetic import Arithmetic
 from dfg.occurrences import Flow, Occurrence, Value
-from dfg.origins import Origin, trace_origins
+from dfg.origins import MONEY, trace_origins
 from dfg.paths import Paths, marks_of
 from dfg.syntax import Contract, Variable
 from dfg.transfers import Transfer, find_transfers
-
-_MONEY = (Origin.DEPOSIT | Origin.STORED_DEPOSIT | Origin.BALANCE | Origin.STORED_BALANCE).value
 
 
 @dataclass(eq=False)
@@ -54,7 +52,7 @@ def follow_money(analysis: Analysis, contract: Contract) -> MoneyFlow:
         item for found in every_transfer if not found.is_deposit for item in found.amount + found.receiver
     ]
     paying = {trail.start for trail in paths.upstream(paid, skipped=())}
-    holders = paying.union(item for item, bits in origins.items() if bits & _MONEY)
+    holders = paying.union(item for item, bits in origins.items() if bits & MONEY)
     records = {item.variable for item in holders if item.variable and item.kind in ("state", "field")}
 
     def touches_money(flow: Flow) -> bool:
@@ -65,7 +63,7 @@ def follow_money(analysis: Analysis, contract: Contract) -> MoneyFlow:
         if flow.function.contract and flow.function.contract.kind == "library":
             # Arithmetic helpers see amounts, and are the same in every contract.
             return any(
-                item.kind in ("builtin", "member") and origins.get(item, 0) & _MONEY
+                item.kind in ("builtin", "member") and origins.get(item, 0) & MONEY
                 for item in flow.occurrences
             )
         return "payable" in flow.function.keywords or not holders.isdisjoint(flow.occurrences)

@@ -29,6 +29,7 @@ class Origin(IntFlag):
 
 
 # Plain integers, because arithmetic on flags is slow.
+MONEY = (Origin.DEPOSIT | Origin.STORED_DEPOSIT | Origin.BALANCE | Origin.STORED_BALANCE).value
 _STORABLE = Origin.CREATOR.value - 1
 _STORED_SHIFT = Origin.CREATOR.bit_length()
 # OpenZeppelin's `_msgSender()` is often used with its definition left out of the input.

@@ -9,7 +9,7 @@ from dfg.syntax import Node, Variable
 _COIN_WRAPPERS = {"sendValue", "safeTransferETH", "safeTransferAVAX", "safeTransferBNB", "safeTransferFTM"}
 _TOKEN_PAYMENTS = {"transfer", "safeTransfer"}
 _TOKEN_PULLS = {"transferFrom", "safeTransferFrom"}
-_ENCODERS = {"encodeWithSelector", "encodeWithSignature", "encodeCall"}
+_ENCODERS = {"encodeWithSelector", "encodeWithSignature", "encodeCall", "call"}
 _SELECTORS = {
     "transfer": ("0xa9059cbb", "transfer(address,uint256)"),
     "transferFrom": ("0x23b872dd", "transferFrom(address,address,uint256)"),
@@ -107,20 +107,22 @@ def _transfer_in(call: Call, *, is_internal: bool) -> Transfer | None:
         return Transfer(call, "coin", [], *arguments)
     if name == "transferToken" and len(arguments) == 2 and call.callee.target is None:  # Tron's TRC-10
         return Transfer(call, "token", [], call.receiver, arguments[0])
-    return _token_transfer(call, name, arguments)
+    # Called on its library, a wrapper takes the token first. On the token, an extra argument is data.
+    on_library = all(item.kind == "unknown" for item in call.receiver)
+    has_extra = len(arguments) == (3 if name in _TOKEN_PAYMENTS else 4)
+    return _token_transfer(call, name, arguments[1:] if on_library and has_extra else arguments)
 
 
 def _token_transfer(call: Call, name: str, arguments: list[Value]) -> Transfer | None:
-    # A wrapper called on its library takes the token as an extra first argument.
     if name in _TOKEN_PAYMENTS and len(arguments) in (2, 3):
-        return Transfer(call, "token", [], *arguments[-2:])
+        return Transfer(call, "token", [], *arguments[:2])
     if name in _TOKEN_PULLS and len(arguments) in (3, 4):
-        return Transfer(call, "token", *arguments[-3:])
+        return Transfer(call, "token", *arguments[:3])
     return None
 
 
 def _encoded_transfer(call: Call) -> Transfer | None:
-    """A token call that is built with `abi.encode...` and then sent by a low-level call."""
+    """A token call by its selector: built with `abi.encode...`, or before 0.5 by `call` itself."""
     selector = unwrapped(call.node.children[1])
     if isinstance(selector.target, Variable):
         selector = selector.target.value

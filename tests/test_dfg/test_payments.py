@@ -13,9 +13,11 @@ OWNED = """address owner = msg.sender; modifier mine { require(msg.sender == own
 LEDGER = """mapping(address => uint) paid; address[] members; uint pot;
     function join() public payable { paid[msg.sender] += msg.value; members.push(msg.sender); }"""
 SAFE_MATH = """library M {
-    function times(uint a, uint b) internal returns (uint) { if (a == 0) return 0; uint c = a * b; require(c / a == b); return c; }
+    function times(uint a, uint b) internal returns (uint) {
+        if (a == 0) return 0; uint c = a * b; require(c / a == b); return c; }
     function over(uint a, uint b) internal returns (uint) { return over(a, b, "zero"); }
-    function over(uint a, uint b, string memory why) internal returns (uint) { require(b > 0, why); return a / b; } }"""
+    function over(uint a, uint b, string memory why) internal returns (uint) {
+        require(b > 0, why); return a / b; } }"""
 
 
 def flow_of(members, before=""):
@@ -45,6 +47,8 @@ def paying(body, members="", before=""):
         ("a.call(abi.encodeWithSelector(0xa9059cbb, msg.sender, msg.value));", "token"),
         ("a.call(abi.encodeWithSelector(IERC20.transfer.selector, msg.sender, msg.value));", "token"),
         ('a.call(abi.encodeWithSignature("transfer(address,uint256)", msg.sender, msg.value));', "token"),
+        ('a.call(bytes4(sha3("transfer(address,uint256)")), msg.sender, msg.value);', "token"),
+        ('ERC223(a).transfer(msg.sender, msg.value, "");', "token"),
         ("a.call(abi.encodeCall(IERC20.transfer, (msg.sender, msg.value)));", "token"),
     ],
 )
@@ -62,7 +66,8 @@ def test_selfdestruct_pays_the_balance(body):
 def test_calls_that_move_nothing_are_no_payments():
     members = """function transfer(address to, uint v) public {}
         function run(address to, uint v) internal { to.call{value: v}(""); }
-        function f(address a) public { run(a, 0); this.transfer(a, 1); a.call(abi.encodeWithSelector(0x1, a, 1)); }"""
+        function f(address a) public { run(a, 0); this.transfer(a, 1);
+            a.call(abi.encodeWithSelector(0x1, a, 1)); }"""
     assert flow_of(members).payments == []
 
 
@@ -88,14 +93,22 @@ def test_a_wrapper_gives_one_payment_at_each_call_with_its_own_facts():
         ("", "a", ["referrer"]),
         ("", f"address({ADDRESS})", ["fixed_address"]),
         (f"address constant FEES = {ADDRESS};", "FEES", ["fixed_address"]),
-        ("mapping(address => address) up; function g(address r) public { up[msg.sender] = r; }", "up[a]", ["referrer"]),
-        ("address o; function me() internal returns (address) { return msg.sender; } constructor() { o = me(); }", "o", ["owner"]),
+        (
+            "mapping(address => address) up; function g(address r) public { up[msg.sender] = r; }",
+            "up[a]",
+            ["referrer"],
+        ),
+        ("address o = me(); function me() internal returns (address) { return msg.sender; }", "o", ["owner"]),
         ("address o; constructor(address given) { o = given; }", "o", ["owner"]),
-        (f"{OWNED} function pick(address x) internal returns (address) {{ return owner; }}", "pick(msg.sender)", ["owner"]),
+        (
+            f"{OWNED} function pick(address x) internal returns (address) {{ return owner; }}",
+            "pick(msg.sender)",
+            ["owner"],
+        ),
         (OWNED, "(a == msg.sender ? owner : a)", ["referrer", "owner"]),
         ("Registry r; constructor(Registry given) { r = given; }", "r.holder(msg.sender)", ["unknown"]),
     ],
-)  # fmt: skip
+)
 def test_who_receives(members, receiver, expected):
     assert paying(f"{receiver}.transfer(1);", members).receivers == expected
 
@@ -247,7 +260,8 @@ def test_the_widest_way_in_decides_and_an_open_setter_makes_no_owner():
 
 def test_token_deposits():
     flow = flow_of("""mapping(address => uint) staked;
-        function stake(uint n) public { token.safeTransferFrom(msg.sender, address(this), n); staked[msg.sender] = n * 2; }
+        function stake(uint n) public { token.safeTransferFrom(msg.sender, address(this), n);
+            staked[msg.sender] = n * 2; }
         function leave() public { token.transfer(msg.sender, staked[msg.sender]); }
         function pass(address to, uint n) public { token.transferFrom(msg.sender, to, n); }""")
     assert [(item.asset, item.step.function) for item in flow.deposits] == [
@@ -284,12 +298,22 @@ def test_a_fixed_payout_is_linked_by_the_record_of_its_receiver():
 @pytest.mark.parametrize(
     ("name", "text", "receivers", "amount"),
     [
-        ("postfix_binding", "!seats[head].who.send(seats[head].paid * 2)", ["earlier_caller"], ["own_deposit", "factor_above_one"]),
+        (
+            "postfix_binding",
+            "!seats[head].who.send(seats[head].paid * 2)",
+            ["earlier_caller"],
+            ["own_deposit", "factor_above_one"],
+        ),
         ("no_pragma_2016", "!last.call.value(share)()", ["earlier_caller"], ["others_deposits"]),
         ("bytes_crlf", "to.transfer(msg.value);", ["referrer"], ["others_deposits"]),
-        ("logic_after_512", "line[i].transfer(owed[i]);", ["earlier_caller"], ["own_deposit", "factor_above_one"]),
+        (
+            "logic_after_512",
+            "line[i].transfer(owed[i]);",
+            ["earlier_caller"],
+            ["own_deposit", "factor_above_one"],
+        ),
     ],
-)  # fmt: skip
+)
 def test_cases(name, text, receivers, amount):
     found = dfg.value_flow(read(CASES / f"{name}.sol"))[-1].payments[0]
     assert (found.path[-1].text, found.receivers, found.amount) == (text, receivers, amount)

@@ -123,7 +123,8 @@ def test_unknown_level():
 
 
 def test_split_puts_no_declaration_under_a_documentation_comment():
-    source = "contract C { uint t; function f(uint a) public {\n/// doc\nt = a; } function g() public {\n/** doc */ t = 1; } }"
+    source = "contract C { uint t; function f(uint a) public {\n/// doc\nt = a; }"
+    source += " function g() public {\n/** doc */ t = 1; } }"
     view = SplitVariables((2, 2))(source, Random(0))
     assert "{ uint a_2 = a_1;\n/// doc\nt = a_2; }" in view
     assert "{\n/** doc */ t = 1; }" in view
