@@ -148,7 +148,11 @@ def test_dfg(run):
     assert (("owed", 20), ("transfer", 20)) in {
         (names[edge["source"]], names[edge["target"]]) for edge in graph["edges"]
     }
-    assert run("dfg", DOUBLER, "--format", "dot")[1].count("->") == len(graph["edges"])
+    [flow] = graph["value_flow"]
+    assert [payment["receivers"] for payment in flow["payments"]] == [["owner"], ["earlier_caller"]]
+    assert run("dfg", DOUBLER, "--format", "dot", "--only", "data")[1].count("->") == len(graph["edges"])
+    value = run("dfg", DOUBLER, "--format", "dot", "--only", "value")[1]
+    assert ("Value flow of Doubler" in value, "Data flow" in value) == (True, False)
 
 
 def test_augment_keeps_line_ends(run):
