@@ -7,6 +7,7 @@ from dfg.constants import Constants
 from dfg.money import MoneyFlow
 from dfg.occurrences import Flow, Occurrence
 from dfg.origins import Origin, built_in_sources
+from dfg.syntax import Node
 
 _HASHES = {"keccak256", "sha3", "sha256", "ripemd160", "blockhash"}
 # Oraclize answers any question through its callback; Chainlink's are only for random numbers.
@@ -78,7 +79,9 @@ class Chance:
                 if any(
                     item in drawn for condition in node.children[:-1:2] for item in flow.inside(condition)
                 ):
-                    guarded.update(flow.inside(node))
+                    # A branch that returns also decides whether the rest of the function runs.
+                    leaves = any(part.kind == "return" for part in node.walk())
+                    guarded.update(flow.inside(Node("", node.start, flow.nodes[0].end) if leaves else node))
             found += [item for item in guarded if item.written or item.kind == "call"]
             called += [
                 linked.callees[call]

@@ -81,10 +81,13 @@ def is_deployment(flow: Flow) -> bool:
 
 def token_deposit(transfer: Transfer, paths: Paths) -> list[Occurrence]:
     """The amount that is pulled in, and the definitions from which its other uses come."""
-    copies = paths.upstream(
-        transfer.amount,
-        within=lambda item: item.kind in ("local", "parameter") and len(paths.preceding[item]) == 1,
-    )
+
+    def is_copy(item: Occurrence) -> bool:
+        edges = paths.preceding.get(item, [])
+        is_plain = len(edges) == 1 or all(edge.kind == "argument" for edge in edges)
+        return item.kind in ("local", "parameter") and is_plain
+
+    copies = paths.upstream(transfer.amount, within=is_copy)
     return [trail.start for trail in copies if trail.start.kind not in ("literal", "builtin")]
 
 

@@ -1,28 +1,28 @@
 pragma solidity ^0.5.0;
 
-contract Rated {
-    uint internal rate;
-    constructor(uint given) public { rate = given; }
-    modifier above(uint least) { require(msg.value >= least, "too little"); _; }
-    function grown(uint sum) internal view returns (uint) { return sum * rate / 100; }
+library Shares {
+    struct Book { mapping(address => uint) held; uint total; }
+    function grant(Book storage book, address to, uint sum) internal { book.held[to] += sum; book.total += sum; }
+    function grant(Book storage book, address to) internal { grant(book, to, 1); }
 }
 
-contract Pool is Rated(150) {
-    mapping(address => uint) public owed;
-    uint total;
+contract Split {
+    using Shares for Shares.Book;
+    Shares.Book book;
+    address payable[] public members;
 
-    function grown(uint sum) internal view returns (uint) { return super.grown(sum) + 1; }
-
-    function() external payable above(1000) {
-        { uint total = grown(msg.value); owed[msg.sender] += total; }
-        total += msg.value;
+    function() external payable {
+        for (uint i; i < members.length && i < 5; i++) {
+            uint cut = msg.value * book.held[members[i]] / book.total;
+            members[i].call.value(cut / 2)("");
+        }
+        members.push(msg.sender);
+        msg.value > 1 ether ? book.grant(msg.sender, msg.value / 1 finney) : book.grant(msg.sender);
     }
 
-    /// @param share The part to take, in hundredths.
-    function take(uint8 share) external returns (bool sent) {
-        uint sum = this.owed(msg.sender) * (share % 100) / 100;
-        for (uint i; i < 3 && sum > total; i++) sum /= 2;
-        (owed[msg.sender], total) = (0, total - sum);
-        (sent, ) = msg.sender.call.value(sum)("");
+    function newest() external view returns (address who, uint held) {
+        uint i = members.length;
+        do { who = this.members(--i); } while (who == msg.sender && i > 0);
+        held = book.held[who];
     }
 }

@@ -1,30 +1,27 @@
-pragma solidity ^0.7.0;
+pragma solidity >=0.7.4 <0.8.0;
 
-contract Rated {
-    uint internal rate;
-    constructor(uint given) { rate = given; }
-    modifier above(uint least) { require(msg.value >= least, "too little"); _; }
-    function grown(uint sum) internal view virtual returns (uint) { return sum * rate / 100; }
-}
+uint constant FEE = 3;
 
-contract Pool is Rated(150) {
-    mapping(address => uint) public owed;
-    uint total;
+function afterFee(uint sum) pure returns (uint) { return sum - sum * FEE / 100; }
 
-    function grown(uint sum) internal view override returns (uint) { return super.grown(sum) + 1; }
+contract Locker {
+    address immutable keeper;
+    mapping(address => uint[2]) locks;
 
-    receive() external payable above(1000) {
-        { uint total = grown(msg.value); owed[msg.sender] += total; }
-        total += msg.value;
+    constructor() { keeper = msg.sender; }
+
+    /// @param period Seconds until the sum is free.
+    /// @return until When that is.
+    function lock(uint32 period) external payable returns (uint until) {
+        until = block.timestamp + period;
+        uint[2] storage entry = locks[msg.sender];
+        (entry[0], entry[1]) = (entry[0] + afterFee(msg.value), until);
     }
 
-    /// @param share The part to take, in hundredths.
-    function take(uint8 share) external returns (bool sent) {
-        uint sum = this.owed(msg.sender) * (share % 100) / 100;
-        for (uint i; i < 3 && sum > total; i++) sum /= 2;
-        (owed[msg.sender], total) = (0, total - sum);
-        (sent, ) = msg.sender.call{value: sum}("");
+    function free() external returns (bool sent) {
+        uint sum = locks[msg.sender][0];
+        require(block.timestamp > locks[msg.sender][1] || msg.sender == keeper);
+        delete locks[msg.sender];
+        assembly { sent := call(gas(), caller(), sum, 0, 0, 0, locks.offset) }
     }
-
-    function slot() public pure returns (uint at) { assembly { at := total.slot } }
 }

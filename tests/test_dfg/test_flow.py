@@ -213,3 +213,38 @@ def test_the_samples_are_understood_apart_from_one_slot():
     assert [(item.file, item.reason) for item in found] == [
         ("names_0_4.sol", "assembly uses storage by slot")
     ]
+
+
+@pytest.mark.parametrize(
+    ("directive", "call"),
+    [
+        ('import "./Lib.sol";', "half(v)"),
+        ('import {half as part} from "./Lib.sol";', "part(v)"),
+        ('import * as Lib from "./Lib.sol";', "Lib.half(v)"),
+        ('import "./Lib.sol" as Lib;', "Lib.half(v)"),
+        ('import {half} from "./Again.sol";', "half(v)"),
+        ('import {half} from "./Lib.sol"; using {half} for uint;', "v.half()"),
+    ],
+)
+def test_a_free_function_is_reached_through_each_kind_of_import(directive, call):
+    graph = dfg.extract(
+        {
+            "Main.sol": f"{directive} contract M {{ function f(uint v) public {{ {call}; }} }}",
+            "Other.sol": "function half(uint wrong) returns (uint) { return wrong; }",
+            "Again.sol": 'import "./Lib.sol";',
+            "Lib.sol": "function half(uint x) returns (uint) { return x / 2; }",
+        }
+    )
+    ends = [
+        (graph.nodes[edge.source], graph.nodes[edge.target])
+        for edge in graph.edges
+        if edge.kind == "argument"
+    ]
+    assert [(source.name, target.name, target.file) for source, target in ends] == [("v", "x", "Lib.sol")]
+    assert graph.not_understood == []
+
+
+def test_an_overridden_modifier_gets_the_argument():
+    source = """contract A { modifier m(uint a) virtual { _; } function f(uint x) public m(x) {} }
+        contract B is A { modifier m(uint b) override { _; } }"""
+    assert edges(source, "argument") == {("x:1", "a:1"), ("x:1", "b:2")}

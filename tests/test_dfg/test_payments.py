@@ -143,6 +143,7 @@ def test_each_result_of_a_tuple_keeps_its_own_origin():
         ("", "now % 1 days", ["elapsed_time"]),
         ("if (now % 2 == 0) paid[msg.sender] = msg.value;", "paid[msg.sender]", ["own_deposit", "chance"]),
         ("", "msg.sender.balance", []),
+        ("if (now % 2 == 0) return; pot = msg.value;", "pot", ["others_deposits", "chance"]),
         ("", "n", ["argument"]),
         ("require(msg.value == round);", "round", ["own_deposit"]),
     ],
@@ -272,6 +273,15 @@ def test_token_deposits():
         (["caller"], ["own_deposit", "factor_above_one"]),
         (["referrer"], ["others_deposits", "argument"]),
     ]
+
+
+def test_a_helper_that_pulls_tokens_makes_a_deposit_of_each_callers_amount():
+    found = payment("""uint pot;
+        function pull(uint v) internal { token.transferFrom(msg.sender, address(this), v); }
+        function tip(uint n) public { pull(n); }
+        function stake(uint n) public { pull(n); pot += n; }
+        function take() public { token.transfer(msg.sender, pot); }""")
+    assert (found.amount, found.link) == (["others_deposits"], "amount")
 
 
 def test_the_path_runs_from_the_deposit_through_state_to_the_payment():
