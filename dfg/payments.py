@@ -1,4 +1,4 @@
-"""The value flow of a contract: where money enters, and the facts of each payment. None rests on a name."""
+"""The value flow of a contract: where money enters, and the facts of each payment."""
 
 from dataclasses import asdict, dataclass
 from typing import Any
