@@ -1,6 +1,6 @@
 """Joins the flow of single functions into the flow of a contract."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -31,14 +31,7 @@ class LinkedFlow:
 
     def called_from(self, roots: Iterable[Flow]) -> list[Flow]:
         """`roots`, and every function that they may run."""
-        found = list(roots)
-        seen = set(found)
-        for flow in found:
-            for call in flow.calls:
-                if (callee := self.callees.get(call)) and callee not in seen:
-                    seen.add(callee)
-                    found.append(callee)
-        return found
+        return _reachable(roots, lambda flow: filter(None, map(self.callees.get, flow.calls)))
 
     @cached_property
     def callers(self) -> dict[Flow, list[tuple[Flow, Call]]]:
@@ -51,14 +44,18 @@ class LinkedFlow:
 
     def callers_of(self, flows: Iterable[Flow]) -> list[Flow]:
         """`flows`, and every function that may run one of them."""
-        found = list(flows)
-        seen = set(found)
-        for flow in found:
-            for caller, _ in self.callers[flow]:
-                if caller not in seen:
-                    seen.add(caller)
-                    found.append(caller)
-        return found
+        return _reachable(flows, lambda flow: (caller for caller, _ in self.callers[flow]))
+
+
+def _reachable(starts: Iterable[Flow], neighbours: Callable[[Flow], Iterable[Flow]]) -> list[Flow]:
+    found = list(starts)
+    seen = set(found)
+    for flow in found:
+        for neighbour in neighbours(flow):
+            if neighbour not in seen:
+                seen.add(neighbour)
+                found.append(neighbour)
+    return found
 
 
 class Analysis:

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from dfg.analysis import LinkedFlow
-from dfg.occurrences import Flow, Value, unwrapped
-from dfg.syntax import Node
+from dfg.occurrences import Flow, Value
+from dfg.syntax import Node, unwrapped
 
 ARITHMETIC = frozenset({"+", "-", "*", "/", "%", "**"})
 COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">="})

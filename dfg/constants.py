@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from dfg.money import MoneyFlow
-from dfg.occurrences import Flow, unwrapped
-from dfg.syntax import EMPTY, Node, Variable
+from dfg.occurrences import Flow
+from dfg.syntax import EMPTY, Node, Variable, unwrapped
 
 _UNITS = {"wei": 1, "gwei": 1e9, "szabo": 1e12, "finney": 1e15, "ether": 1e18, "sun": 1, "trx": 1e6}
 _UNITS |= {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86400, "weeks": 604800, "years": 31536000}

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from dfg.constants import Constants
 from dfg.money import MoneyFlow
-from dfg.occurrences import Flow, Occurrence, Value, unwrapped
+from dfg.occurrences import Flow, Occurrence, Value
 from dfg.paths import CHOOSING
-from dfg.syntax import Node
+from dfg.syntax import Node, unwrapped
 
 Terms = dict[Occurrence, tuple[str, float]]
 """For each operand of an expression: its text, and the coefficient that this text has in the whole."""

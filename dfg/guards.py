@@ -7,9 +7,9 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from dfg.money import MoneyFlow
-from dfg.occurrences import Flow, Occurrence, unwrapped
+from dfg.occurrences import Flow, Occurrence
 from dfg.origins import Origin
-from dfg.syntax import EMPTY, Node, Variable
+from dfg.syntax import EMPTY, Node, Variable, unwrapped
 
 # Depth is spent on statements, conditions and calls together, so that all fit in Python's stack.
 _DEEPEST, _CALL_DEPTH = 150, 25

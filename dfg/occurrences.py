@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from dfg.syntax import EMPTY, Contract, Function, Node, Variable
+from dfg.syntax import EMPTY, Function, Node, Variable, unwrapped
 from dfg.text import SourceText
 
 _ZERO = Node("literal", 0, 0, "0")
@@ -168,17 +168,6 @@ class Flow:
             seen.add(value[0])
             value = self.inputs.get(value[0], [])
         return None
-
-
-def unwrapped(node: Node) -> Node:
-    """An expression without its brackets and type conversions."""
-    while node.kind in ("group", "named") or (
-        node.kind == "call"
-        and len(node.children) == 2
-        and (node.children[0].kind == "elementary" or isinstance(node.children[0].target, Contract))
-    ):
-        node = node.children[-1]
-    return node
 
 
 class Declarations(dict[Variable, Occurrence]):

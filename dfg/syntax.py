@@ -209,6 +209,17 @@ Declaration = Variable | Function | Struct | Symbol | Contract | Unit
 _TYPE_ALIASES = {"uint": "uint256", "int": "int256", "byte": "bytes1", "address payable": "address"}
 
 
+def unwrapped(node: Node) -> Node:
+    """An expression without its brackets and type conversions."""
+    while node.kind in ("group", "named") or (
+        node.kind == "call"
+        and len(node.children) == 2
+        and (node.children[0].kind == "elementary" or isinstance(node.children[0].target, Contract))
+    ):
+        node = node.children[-1]
+    return node
+
+
 def declared_variables(declaration: Declaration) -> list[Variable]:
     """The variable itself, a struct's fields, or the parameters and results of a function or event."""
     match declaration:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 from dfg.analysis import LinkedFlow
-from dfg.occurrences import Call, Flow, Value, unwrapped
-from dfg.syntax import Node, Variable
+from dfg.occurrences import Call, Flow, Value
+from dfg.syntax import Node, Variable, unwrapped
 
 _COIN_WRAPPERS = {"sendValue", "safeTransferETH", "safeTransferAVAX", "safeTransferBNB", "safeTransferFTM"}
 _TOKEN_PAYMENTS = {"transfer", "safeTransfer"}

@@ -4,9 +4,9 @@ from itertools import count
 
 from dfg.guards import Guards, Trigger
 from dfg.money import MoneyFlow
-from dfg.occurrences import Flow, unwrapped
+from dfg.occurrences import Flow
 from dfg.origins import is_deployment
-from dfg.syntax import Variable
+from dfg.syntax import Variable, unwrapped
 
 # Each round costs a pass over the contract, so a longer chain of appointments is not followed.
 _MOST_ROUNDS = 8

@@ -19,7 +19,6 @@ from dfg.text import decode, encode
 
 logger = logging.getLogger(__name__)
 
-WINDOW = {name: List(Value("int32")) for name in Window._fields}
 _PASSAGE = {name: List(Value("string" if name == "tokens" else "int32")) for name in Passage._fields}
 # Bytes, because Arrow's strings cannot hold the stray bytes that real files have.
 _SOURCE = {"paths": List(Value("binary")), "texts": List(Value("large_binary")), "contract": Value("binary")}
