@@ -7,7 +7,7 @@ import os
 import sys
 import traceback
 
-from casper.cli import analyse, learn, scan
+from casper.cli import analyse, fetch, graph, learn, scan
 from casper.errors import InputError
 from casper.reports.table import printable
 from dfg import SourceError
@@ -21,7 +21,7 @@ def main(argv: list[str] | None = None) -> int:
         prog="casper", description="Tell whether a smart contract is a Ponzi scheme."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for group in (scan, analyse, learn):
+    for group in (scan, fetch, graph, analyse, learn):
         group.add_commands(commands)
     arguments = parser.parse_args(argv)
     logging.basicConfig(format="%(message)s")
