@@ -137,7 +137,9 @@ def _open_study(arguments: Namespace) -> "Study":
     from casper.graph.study import open_study
 
     study = open_study(arguments.files, arguments.address, arguments.as_of)
-    gaps = [f"the history of {a} is incomplete: {study.gaps[a]}" for a in study.targets if a in study.gaps]
-    for warning in (*study.warnings, *gaps):
+    for warning in study.warnings:
         logger.warning("warning: %s", printable(warning))
+    for address in study.targets:
+        if gap := study.gaps.get(address):
+            logger.warning("warning: the history of %s is incomplete: %s", address, printable(gap.reason))
     return study

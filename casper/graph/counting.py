@@ -28,7 +28,7 @@ def _count(route: Route, call_group: np.ndarray | int, payout_group: np.ndarray 
     # With each group on its own stretch of one axis, a single search serves them all.
     stretch = max(calls.slot.max(), payouts.slot.max()) + 1
     call_keys, payout_keys = call_group * stretch + calls.slot, payout_group * stretch + payouts.slot
-    by_call, by_payout = np.argsort(call_keys), np.argsort(payout_keys)  # sorted keys are found faster
+    by_call, by_payout = _sorter(call_keys), _sorter(payout_keys)  # sorted keys are found faster
     keys, ends, repeats = payout_keys[by_payout], payouts.slot[by_payout], payouts.count[by_payout]
     first, last = np.searchsorted(call_keys[by_call], [keys - ends, keys])
 
@@ -40,3 +40,8 @@ def _count(route: Route, call_group: np.ndarray | int, payout_group: np.ndarray 
     if route.middle is not None:
         paths = paths * ends - sum_over_earlier_calls(calls.count * calls.slot)
     return int(paths @ repeats)
+
+
+def _sorter(keys: np.ndarray) -> np.ndarray | slice:
+    """Events mostly come in time order already."""
+    return slice(None) if (keys[:-1] <= keys[1:]).all() else np.argsort(keys)

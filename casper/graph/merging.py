@@ -10,8 +10,7 @@ from casper.graph.accounts import AccountGraph
 from casper.graph.routes import Events, Route, finest_order, routes
 
 MOST_PAIRS = 5 * 10**10
-_CELLS_IN_BLOCK = 2**21
-_MOST_CALLERS_IN_BLOCK = 256
+_CALLERS_IN_BLOCK = 60  # not a power of two, whose stride makes the sums down a column miss the cache
 
 
 @dataclass(frozen=True)
@@ -59,11 +58,8 @@ def blocks(route: Route) -> Iterator[Block]:
     payees, layouts = _by_payout_count(payouts)
     row_of = np.argsort(payees)
     ends, end_of = np.unique(payouts.slot, return_inverse=True)
-    width = int(
-        np.clip(_CELLS_IN_BLOCK // max(len(payouts.slot), len(calls.slot)), 32, _MOST_CALLERS_IN_BLOCK)
-    )
-    for first in range(0, len(callers), width):
-        heads = callers[first : first + width]
+    for first in range(0, len(callers), _CALLERS_IN_BLOCK):
+        heads = callers[first : first + _CALLERS_IN_BLOCK]
         own = slice(bounds[first], bounds[first + len(heads)])
         starts, start_of = np.unique(calls.slot[own], return_inverse=True)
         passed = np.searchsorted(starts, ends)[end_of]

@@ -33,8 +33,8 @@ def plot_history(graph: AccountGraph, address: str, notes: Sequence[str] = ()) -
         axes.yaxis.set_major_formatter(StrMethodFormatter(_PLAIN_NUMBER))
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     if notes:
-        lines = [textwrap.fill(f"Note: {note}.", 140) for note in notes]
-        figure.supxlabel("\n".join(lines), size="small", parse_math=False)
+        lines = [textwrap.fill(f"Warning: {note}.", 120) for note in notes]
+        figure.supxlabel("\n".join(lines), size="medium", color=_ORANGE, parse_math=False)
     return figure
 
 

@@ -1,5 +1,6 @@
 """From what a user names, files and perhaps addresses, to a graph and the contracts to report on."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -7,24 +8,24 @@ from pathlib import Path
 import pyarrow as pa
 
 from casper.errors import InputError
-from casper.graph.accounts import AccountGraph, Moment
+from casper.graph.accounts import AccountGraph, Moment, read_moment
 from casper.graph.building import build_graph, is_merged_graph, labelled_addresses, read_merged_graph
-from casper.graph.history import History, read_history
+from casper.graph.history import Gap, History, read_history
 from casper.graph.history.table import is_one_of
 from casper.sources.addresses import read_address
 
 
 @dataclass(frozen=True)
 class Study:
-    """`gaps` says, for a target whose history is known to be incomplete, why."""
+    """`gaps` has the targets whose histories are known to be incomplete."""
 
     graph: AccountGraph
     targets: list[str]
     warnings: tuple[str, ...] = ()
-    gaps: dict[str, str] = field(default_factory=dict)
+    gaps: dict[str, Gap] = field(default_factory=dict)
 
     def warnings_for(self, address: str) -> list[str]:
-        gap = [f"the history is incomplete: {self.gaps[address]}"] if address in self.gaps else []
+        gap = [f"the history is incomplete: {self.gaps[address].reason}"] if address in self.gaps else []
         return [*gap, *self.warnings]
 
 
@@ -54,7 +55,11 @@ def open_study(paths: Sequence[Path], addresses: Sequence[str] = (), as_of: Mome
     graph = whole.as_of(as_of)
     too_early = len(whole.edges.sender) and not len(graph.edges.sender)
     warnings = (f"nothing had happened by the cut-off, {as_of}",) if too_early else ()
-    return replace(study, graph=graph, targets=targets, warnings=study.warnings + warnings)
+    last = math.inf if as_of is None else read_moment(as_of)
+    gaps = {
+        a: gap for a, gap in study.gaps.items() if gap.complete_until is None or gap.complete_until < last
+    }
+    return Study(graph, targets, study.warnings + warnings, gaps)
 
 
 def _of_history(history: History, named: list[str]) -> Study:
@@ -67,7 +72,7 @@ def _of_history(history: History, named: list[str]) -> Study:
         if len(table) and address not in present:
             if named and address not in history.contracts:
                 raise InputError(f"{address} is in none of the transactions; check the address and the files")
-            gaps.setdefault(address, "none of the transactions involves it")
+            gaps.setdefault(address, Gap("none of the transactions involves it"))
     # Only an outside account can start a transaction, whatever the user takes it for.
     listed = {address: gap for address, gap in history.contracts.items() if address not in senders}
     graph = build_graph(replace(history, contracts=listed), set(targets) - senders)

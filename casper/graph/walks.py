@@ -10,15 +10,12 @@ from casper.errors import InputError
 from casper.graph.accounts import AccountGraph
 from casper.graph.augmentation import checked_features
 
-# Each is the steps to walk from the target. `caller` goes back along a call, and is not walked on from.
+# The steps from the target. `account` is the walk: account -call-> contract -transfer-> account -transfer->
+# contract. `called` is the same with the target in second place, so its first step only looks back.
 WALKS = {
-    "contract": ("callee", "payee", "callee"),  # target -call-> contract -transfer-> account -call-> contract
-    "account": (
-        "callee",
-        "payee",
-        "paid_contract",
-    ),  # target -call-> contract -transfer-> account -transfer-> contract
-    "called": ("caller", "payee", "paid_contract"),  # the same, with the target in second place
+    "contract": ("callee", "payee", "callee"),
+    "account": ("callee", "payee", "paid_contract"),
+    "called": ("caller", "payee", "paid_contract"),
 }
 
 

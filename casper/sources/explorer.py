@@ -1,6 +1,7 @@
 """The client for Etherscan v2 and Blockscout. It keeps to their rate, retries, and never shows the key."""
 
 import json
+import logging
 import math
 import os
 import time
@@ -9,7 +10,9 @@ from typing import Any
 from urllib.parse import quote_plus, urlencode, urlsplit
 
 from casper.errors import InputError
-from casper.sources.replies import Busy, Denied, ExplorerError, unwrap
+from casper.sources.replies import Busy, Denied, ExplorerError, is_reply, unwrap
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,8 @@ class Explorer:
         if self._key:
             query["apikey"] = self._key
         for attempt in range(1, ATTEMPTS + 1):
+            if attempt > 2:  # the waits are now long enough to look like a hang
+                logger.info("The explorer is busy or out of reach; try %d of %d.", attempt, ATTEMPTS)
             time.sleep(max(0, self._next_call - time.monotonic()))
             try:
                 return unwrap(self._get(f"{self._url}?{urlencode(query)}"))
@@ -82,17 +87,22 @@ class Explorer:
         from urllib.request import Request, urlopen
 
         try:
-            with urlopen(Request(url, headers={"User-Agent": "casper"}), timeout=_TIMEOUT_SECONDS) as reply:
-                body = reply.read().decode(errors="replace")
+            with urlopen(Request(url, headers={"User-Agent": "casper"}), timeout=_TIMEOUT_SECONDS) as stream:
+                body = stream.read().decode(errors="replace")
         except HTTPError as error:
             error.close()
             raise self._http_error(error.code, error.headers.get("Retry-After", "")) from None
         except (OSError, HTTPException) as error:
             raise Busy(self._redact(f"{self._url} did not answer ({error})")) from None
         try:
-            return json.loads(self._redact(body))  # a server may quote the request back
+            reply = json.loads(body)
         except (ValueError, RecursionError):
             raise Busy(f"{self._url} did not reply with JSON") from None
+        if is_reply(reply):  # an error may quote the request back
+            reply["message"] = self._redact(str(reply["message"]))
+            if isinstance(reply.get("result"), str):
+                reply["result"] = self._redact(reply["result"])
+        return reply
 
     def _http_error(self, status: int, retry_after: str) -> ExplorerError:
         cause = f"{self._url} replied with HTTP {status}"

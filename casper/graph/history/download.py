@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from casper.errors import InputError
+from casper.graph.history.table import Gap
 from casper.reports.output import open_output
 
 FORMAT_VERSION = 1
@@ -32,13 +33,12 @@ class Download:
     stopped: str | None = None
 
     @property
-    def gap(self) -> str | None:
-        """Why the history is incomplete, or None."""
+    def gap(self) -> Gap | None:
         if self.stopped:
-            return f"its download stopped: {self.stopped}; run `casper fetch` again to resume"
+            return Gap(f"its download stopped: {self.stopped}; run `casper fetch` again to resume")
         if self.crowded_blocks:
             blocks = ", ".join(map(str, self.crowded_blocks))
-            return f"the explorer does not give every row of block {blocks}; add an export of traces"
+            return Gap(f"the explorer does not give every row of block {blocks}; use an export of traces")
         return None
 
 

@@ -17,7 +17,7 @@ from casper.graph.history.formats import TOKEN_COLUMNS, Format, column_key, reco
 from casper.graph.history.values import as_text
 from casper.sources.replies import ExplorerError, is_reply, unwrap
 
-MOST_ROWS = 5_000_000
+MOST_ROWS = 2_000_000
 MOST_TEXT_BYTES = 2**30
 _BATCH_ROWS = 50_000
 _LINES_ABOVE_HEADER = 50
@@ -158,7 +158,7 @@ def _csv_batches(path: Path) -> Iterator[Batch]:
             }
             return Batch(export, format_, names, columns, lines, "line")
 
-        for line, cells in _csv_rows(path, file, separator, header_line, len(header)):
+        for line, cells in _csv_rows(path, file, separator, header_line, header):
             row = [cells[index] for index in used]
             is_header = row[-1] == header[used[-1]]
             if is_header or len(rows) == _BATCH_ROWS:
@@ -173,16 +173,17 @@ def _csv_batches(path: Path) -> Iterator[Batch]:
 
 
 def _csv_rows(
-    path: Path, file: TextIO, separator: str, above: int, width: int
+    path: Path, file: TextIO, separator: str, above: int, header: list[str]
 ) -> Iterator[tuple[int, list[str]]]:
+    named = max(number for number, name in enumerate(header, 1) if name.strip())
     reader = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
             if not any(map(str.strip, cells)):
                 continue
-            if len(cells) < width or any(map(str.strip, cells[width:])):
+            if len(cells) < named or any(map(str.strip, cells[len(header) :])):
                 raise InputError(
-                    f"{path}, line {above + reader.line_num}: {len(cells)} cells under {width} columns; "
+                    f"{path}, line {above + reader.line_num}: expected {named} cells, found {len(cells)}; "
                     "the row is cut off, has a stray separator, or is not a transaction"
                 )
             yield above + reader.line_num, cells
@@ -196,12 +197,10 @@ def _find_header(path: Path, file: TextIO) -> tuple[list[str], str, int]:
     for number, line in enumerate(islice(file, _LINES_ABOVE_HEADER), 1):
         for separator in _SEPARATORS:
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            while cells and not cells[-1].strip():
-                cells.pop()
             # A line of export details, as in `Address,0x...`, is no header.
             if not any(cell.startswith("0x") for cell in cells) and recognise(list(map(column_key, cells))):
                 return cells, separator, number
-            widest = max(widest, cells, key=len)
+            widest = max(widest, [cell for cell in cells if cell.strip()], key=len)
     if not widest:
         raise InputError(f"{path} is empty; export it again")
     return widest, ",", 0

@@ -64,7 +64,8 @@ class Format:
 
 
 _API_OUTCOMES = {"iserror": values.error_flag, "txreceiptstatus": values.success_flag}
-_WEB_VALUES = {"value_in": "valuein", "value_out": "valueout"}
+_WEB_COLUMNS = {"value_in": "valuein", "value_out": "valueout", "status": "status"}
+_WEB_OUTCOMES: Mapping[str, Callable[[str], bool]] = {"status": values.status_word, "errcode": bool}
 
 CONTRACT_LIST = Format(
     "a list of contracts",
@@ -82,9 +83,9 @@ _FORMATS = (
     Format(
         "Etherscan's CSV of internal transactions",
         ("txto", "valuein"),
-        {"status": values.status_word},
-        _WEB_VALUES | {"type": "type"},
-        required=(*_WEB_VALUES, "tx_hash"),
+        _WEB_OUTCOMES,
+        _WEB_COLUMNS | {"type": "type"},
+        required=(*_WEB_COLUMNS, "tx_hash"),
         numbering=Numbering.NONE,
         all_internal=True,
         row_caps=(5000,),
@@ -92,9 +93,9 @@ _FORMATS = (
     Format(
         "Etherscan's CSV of transactions",
         ("valuein",),
-        {"status": values.status_word},
-        _WEB_VALUES,
-        required=(*_WEB_VALUES, "tx_hash"),
+        _WEB_OUTCOMES,
+        _WEB_COLUMNS,
+        required=(*_WEB_COLUMNS, "tx_hash"),
         numbering=Numbering.NONE,
         row_caps=(5000,),
     ),

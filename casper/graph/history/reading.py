@@ -12,7 +12,7 @@ from casper.graph.history.files import check_row_count, read_batches
 from casper.graph.history.formats import CONTRACT_LIST, Format
 from casper.graph.history.merge import Export, merge
 from casper.graph.history.rows import is_between_accounts, read_contracts, read_rows
-from casper.graph.history.table import SCHEMA, History, is_one_of
+from casper.graph.history.table import SCHEMA, Gap, History, is_one_of
 
 _SUFFIXES = (".parquet", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 
@@ -24,7 +24,7 @@ def read_history(*paths: str | Path) -> History:
         InputError: If a file or any cell that is needed cannot be read. It names the file and the row.
     """
     files = list_files(paths)
-    contracts: dict[str, str | None] = {}
+    contracts: dict[str, Gap | None] = {}
     batches: dict[tuple[str, Format], list[pa.Table]] = defaultdict(list)
     count = 0
     for batch in (batch for path in files for batch in read_batches(path)):
@@ -73,7 +73,7 @@ def list_files(paths: Iterable[str | Path]) -> list[Path]:
     return list(files.values())
 
 
-def _downloaded(files: list[Path]) -> dict[str, str | None]:
+def _downloaded(files: list[Path]) -> dict[str, Gap | None]:
     downloads: list[Download] = [download for download in map(read_download, files) if download]
     chains = sorted({download.chain for download in downloads})
     if len(chains) > 1:

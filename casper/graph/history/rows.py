@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from casper.errors import InputError
 from casper.graph.history import values
 from casper.graph.history.files import Batch
-from casper.graph.history.table import BORROWED_CODE, SCHEMA, is_one_of, mask
+from casper.graph.history.table import BORROWED_CODE, SCHEMA, Gap, is_one_of, mask
 from casper.sources.addresses import read_address
 
 _TEXT = pa.large_string()
@@ -58,23 +58,25 @@ def is_between_accounts(rows: pa.Table) -> np.ndarray:
     return ~(unnamed | is_one_of(rows["type"], "reward"))
 
 
-def read_contracts(batch: Batch) -> dict[str, str | None]:
-    """The addresses in a list of contracts, each with why its history is incomplete, or None."""
+def read_contracts(batch: Batch) -> dict[str, Gap | None]:
+    """The addresses in a list of contracts, each with the gap in its history, or None."""
     cells = _Cells(batch)
     addresses = cells.read("address", read_address)
     cells.refuse(mask(addresses.is_null()), "address")
     states = cells.read("history", str.lower).to_pylist()
     ends = cells.read("complete_until", values.timestamp, pa.int64()).to_pylist()
     return {
-        address: None if state in (None, "complete") else f"it is marked {state!r}{_after(end)}"
+        address: None if state in (None, "complete") else _gap(state, end)
         for address, state, end in zip(addresses.to_pylist(), states, ends, strict=True)
     }
 
 
-def _after(timestamp: int | None) -> str:
-    return (
-        "" if timestamp is None else f" after {datetime.fromtimestamp(timestamp, UTC):%Y-%m-%d %H:%M:%S} UTC"
-    )
+def _gap(state: str, complete_until: int | None) -> Gap:
+    reason = f"it is marked {state!r}"
+    if complete_until is not None:
+        moment = datetime.fromtimestamp(complete_until, UTC)
+        reason += f", and is whole only with --as-of {moment:%Y-%m-%dT%H:%M:%S} or earlier"
+    return Gap(reason, complete_until)
 
 
 def _check_blanks(rows: pa.Table, cells: "_Cells") -> None:

@@ -27,18 +27,26 @@ BORROWED_CODE = ("delegatecall", "callcode")
 
 
 @dataclass(frozen=True)
+class Gap:
+    """Why a history is incomplete, and the Unix time up to which it is whole, if that is known."""
+
+    reason: str
+    complete_until: int | None = None
+
+
+@dataclass(frozen=True)
 class History:
     """Transactions and their internal calls, each once, in the order they ran.
 
     Attributes:
         table: Has the columns of `SCHEMA`.
-        contracts: The contracts that the input says it is about. Each maps to why its history is
-            incomplete, or to None.
+        contracts: The contracts that the input says it is about. Each maps to the gap in its history,
+            or to None.
         warnings: What the files could not tell.
     """
 
     table: pa.Table
-    contracts: dict[str, str | None] = field(default_factory=dict)
+    contracts: dict[str, Gap | None] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
 
 

@@ -8,6 +8,7 @@ from functools import partial
 
 _NUMBER = re.compile(r"\+?([0-9]{1,80}\.?[0-9]{0,80}|\.[0-9]{1,80})(e[+-]?[0-9]{1,2})?", re.IGNORECASE)
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([, '\u00a0\u202f][0-9]{3})+(\.[0-9]*)?")
+_THOUSANDS_POINTS = re.compile(r"[1-9][0-9]{0,2}(\.[0-9]{3}){1,26}")
 _ONE_COMMA = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
 _HEX = re.compile(r"0x[0-9a-f]{1,64}", re.IGNORECASE)
 _TRACE = re.compile(r"#[0-9]{1,9}|[0-9]{1,9}([_,] ?[0-9]{1,9})*")
@@ -33,6 +34,10 @@ def whole_number(text: str) -> int:
         return int(text)
     if _HEX.fullmatch(text):
         return int(text, 16)
+    if _THOUSANDS_POINTS.fullmatch(text):
+        if text.count(".") == 1:
+            raise ValueError(f"the point in {text!r} may mark decimals or thousands; save it as plain digits")
+        return int(text.replace(".", ""))
     number = _decimal(text)
     if number and int(number.as_tuple().exponent) > 0:
         raise ValueError(
@@ -85,7 +90,7 @@ def _decimal(text: str) -> Decimal:
 
 def timestamp(text: str) -> int:
     """Unix seconds, from Unix seconds, milliseconds or an ISO date. A time with no zone is UTC."""
-    if _NUMBER.fullmatch(text) or _GROUPED.fullmatch(text) or _HEX.fullmatch(text):
+    if any(form.fullmatch(text) for form in (_NUMBER, _GROUPED, _THOUSANDS_POINTS, _HEX)):
         seconds = whole_number(text)
         seconds = seconds // 1000 if seconds >= _LAST_SECOND else seconds
     else:

@@ -160,7 +160,10 @@ def test_an_interrupt_keeps_what_arrived(seconds_between_saves, server, saved, m
         fetching.fetch_history(explorer.Explorer(), TARGET, saved, interrupt)
     assert on_disk == [False, seconds_between_saves < 0]
     history = read_history(saved)
-    assert (len(history.table), "interrupted" in history.contracts[TARGET]) == (len(txlist(CALLS)), True)
+    assert (len(history.table), "interrupted" in history.contracts[TARGET].reason) == (
+        len(txlist(CALLS)),
+        True,
+    )
 
 
 def test_fetching_again_adds_new_blocks_and_a_failure_loses_nothing(server, fetch, saved, whole):
@@ -215,6 +218,12 @@ def test_a_refused_key_or_chain_is_tried_once(words, server, fetch):
     server.fault = lambda query: {"status": "0", "message": "NOTOK", "result": words}
     status, said = fetch(CONTRACTS[1])
     assert (status, words[:15] in said, len(server.queries)) == (2, True, 1)
+
+
+def test_hiding_the_key_does_not_touch_the_rows(fetch, saved, whole, monkeypatch):
+    monkeypatch.setenv("ETHERSCAN_API_KEY", "cccc")
+    assert fetch()[0] == 0
+    assert read_history(saved).table == whole
 
 
 def test_one_failed_address_does_not_stop_the_next(server, fetch, saved):

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 from histories import CONTRACTS, ETHER, PEOPLE, TARGET, TRANSACTION_CASES, etherscan_api, random_history
 from listing import BEFORE, class_totals, features_of, listed_paths, messages
@@ -56,6 +57,13 @@ def test_the_default_targets(folder, records):
     (folder / "contracts.csv").write_text(f"address,history\n{CONTRACTS[1]},capped\n{TARGET},complete\n")
     listed = [(record["address"], record["incomplete"]) for record in records("paths", folder)]
     assert listed == [(CONTRACTS[1], True), (TARGET, False)]
+
+
+def test_a_capped_history_is_whole_up_to_its_cap(folder, records):
+    (folder / "contracts.csv").write_text(f"address,history,complete_until\n{TARGET},capped,1700352000.0\n")
+    assert "--as-of 2023-11-19T00:00:00" in records("paths", folder)[0]["warnings"][0]
+    assert not records("paths", folder, "--as-of", "2023-11-19T00:00:00")[0]["incomplete"]
+    assert records("paths", folder, "--as-of", "2023-11-19T00:00:01")[0]["incomplete"]
 
 
 def test_a_date_as_cut_off_covers_its_whole_day(folder, records):
@@ -161,6 +169,28 @@ def test_governmental_is_the_same_in_its_exports_and_in_the_table(records):
     assert (len(every), sum(row["incomplete"] for row in every.values())) == (298, 5)
     assert round(sum(row["p11"] + row["p12"] for row in every.values()), -6) == 217_000_000
     assert all(row["in_wei"] >= row["out_wei"] for row in every.values())
+
+
+@needs_data
+def test_features_agree_with_the_authors_where_the_transfers_are_the_same(records):
+    theirs = {row["address"]: row for row in pq.read_table(DATA / "graph" / "nodes.parquet").to_pylist()}
+    pairs = [(row, theirs.get(row["address"], {})) for row in records("features", DATA / "history")]
+    pairs = [
+        (a, b)
+        for a, b in pairs
+        if b.get("clean") and (a["in_count"], a["out_count"]) == (b["N_inv"], b["N_return"])
+    ]
+    assert len(pairs) > 150
+    names = {
+        "in_total": "V_inv",
+        "out_max": "V_maxreturn",
+        "in_gini": "V_Gini_inv",
+        "out_gini": "V_Gini_return",
+    }
+    for ours, published in pairs:
+        assert [ours[name] for name in names] == pytest.approx(
+            [published[n] for n in names.values()], abs=1e-4
+        )
 
 
 @needs_data

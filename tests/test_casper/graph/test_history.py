@@ -206,11 +206,13 @@ def test_what_a_file_cannot_tell_is_said(tmp_path):
         "\ufeff" + WEB.replace("\n", "\r\n"),
         f"Address,{TARGET}\nExported today\n\n" + WEB.replace("\n", "\n,,\n\n"),
         WEB.upper(),
+        WEB.replace("Error(0)", "").replace("1700000000", "1.700.000.000"),
+        WEB.replace('"Method"', ""),
         WEB.replace('"1700000000"', '"1700000000000"').replace('"10"', '"10.0"'),
         WEB.replace('"1700000000"', '"2023-11-14T23:13:20+01:00"').replace('"5"', '"5E+0"'),
         WEB.replace("2023-11-14", "14/11/2023"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_csv_as_a_spreadsheet_saves_it(text, tmp_path):
     assert read_history(saved(tmp_path, text)).table == read_history(saved(tmp_path, WEB)).table
@@ -220,6 +222,7 @@ def test_csv_as_a_spreadsheet_saves_it(text, tmp_path):
     ("text", "cause"),
     [
         (WEB.replace('"5"', '"n/a"'), r"line 3, column `Value_IN\(ETH\)`: 'n/a' is not an amount"),
+        (WEB.replace('"10"', '"10.000"'), "decimals or thousands"),
         (WEB.replace('"5"', '"-5"'), "is not an amount"),
         (WEB.replace('"5"', '""'), "line 3.*the cell is empty"),
         (WEB.replace("1.000000000000000001", "1,500"), "decimals or thousands"),
@@ -232,7 +235,7 @@ def test_csv_as_a_spreadsheet_saves_it(text, tmp_path):
         (WEB.replace('"Status"', '"Note"'), "has no column for status"),
         (WEB.replace('"Method"', '"from"'), "more than one"),
         (WEB.replace('"Method"', '"TokenSymbol"'), "token transfers"),
-        (WEB + "Total,6\n", "line 4: 2 cells under 16 columns"),
+        (WEB + "Total,6\n", "line 4: expected 16 cells, found 2"),
         (WEB[:-3], "not valid CSV"),
         ("id,source\n1,x", "not a known export of transactions; its columns are: id, source"),
         (f"address\n{TARGET}", "lists contracts, but no transactions"),
@@ -241,7 +244,7 @@ def test_csv_as_a_spreadsheet_saves_it(text, tmp_path):
         ('{"status": "1", "message": "OK", "result": [', "not valid JSON"),
         (b"PAR1 cut off", "not a readable Parquet"),
     ],
-    ids=range(21),
+    ids=range(22),
 )
 def test_what_cannot_be_read_is_named(text, cause, tmp_path):
     with pytest.raises(InputError, match=cause):

@@ -68,7 +68,7 @@ def test_other_numberings_give_the_same_order(export, graph_of):
 @pytest.mark.parametrize("seed", range(40))
 def test_augmented_features_equal_a_listing(seed, graph_of, monkeypatch):
     random = Random(seed)
-    monkeypatch.setattr(merging, "_MOST_CALLERS_IN_BLOCK", random.choice([2, 256]))
+    monkeypatch.setattr(merging, "_CALLERS_IN_BLOCK", random.choice([2, 60]))
     calls = random_history(seed, people=random.choice([PEOPLE, CROWD[:12]]))
     settings = Augmentation(
         order=random.choice(list(BEFORE)),
