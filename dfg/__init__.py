@@ -8,6 +8,7 @@ from dfg.parser import parse
 from dfg.payments import Deposit, Payment, ValueFlow, value_flow
 from dfg.steps import Step
 from dfg.text import SourceError
+from dfg.tracing import Tracing
 
 __all__ = [
     "Analysis",
@@ -18,6 +19,7 @@ __all__ = [
     "SourceError",
     "Sources",
     "Step",
+    "Tracing",
     "ValueFlow",
     "extract",
     "follow_money",

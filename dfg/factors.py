@@ -12,7 +12,7 @@ from dfg.syntax import Node, unwrapped
 Terms = dict[Occurrence, tuple[str, float]]
 """For each operand of an expression: its text, and the coefficient that this text has in the whole."""
 
-_ABOVE_ONE = 1.0001
+ABOVE_ONE = 1.0001
 # A value that is multiplied in a loop would grow for ever.
 _MOST_UPDATES = 8
 
@@ -90,8 +90,9 @@ class Factors:
         return self._constants.value(node) or 0
 
 
-def exceeds_one(multiples: dict[Occurrence, float], amount: Value) -> bool:
-    return any(multiples.get(item, 0) > _ABOVE_ONE for item in amount)
+def factor_above_one(multiples: dict[Occurrence, float], amount: Value) -> float | None:
+    greatest = max((multiples.get(item, 0) for item in amount), default=0)
+    return greatest if greatest > ABOVE_ONE else None
 
 
 def _scaled(terms: Terms, factor: float) -> Terms:

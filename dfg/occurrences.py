@@ -150,6 +150,13 @@ class Flow:
             else None
         )
 
+    @cached_property
+    def _loops(self) -> list[Node]:
+        return [node for node in self.nodes if node.kind in ("for", "do")]
+
+    def loops_at(self, offset: int) -> bool:
+        return any(loop.start <= offset < loop.end for loop in self._loops)
+
     def inside(self, node: Node) -> list[Occurrence]:
         first, last = (
             bisect_left(self.occurrences, offset, key=lambda item: item.start)

@@ -55,7 +55,7 @@ def trace_parties(
             elif item.written and is_keyed(item):
                 conversions[item] = _stored
         for call in flow.calls:
-            if _is_external(call, money):
+            if is_external(call, money):
                 outputs = (call.result, *call.parts)
                 seeds |= dict.fromkeys(
                     outputs, _OWNER if call.callee.text == "owner" else Party.UNKNOWN.value
@@ -75,7 +75,7 @@ def is_keyed(item: Occurrence) -> bool:
     )
 
 
-def _is_external(call: Call, money: MoneyFlow) -> bool:
+def is_external(call: Call, money: MoneyFlow) -> bool:
     """Another contract's answer is not made of the question."""
     if call in money.linked.callees or call.callee.kind == "opcode" or call.callee.text == "_msgSender":
         return False

@@ -4,20 +4,17 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from dfg.analysis import Analysis, Sources
-from dfg.chance import Chance
-from dfg.constants import Constants
-from dfg.deposits import deposit_runs, find_inlets
-from dfg.factors import Factors, exceeds_one
-from dfg.funds import Fund, bounding_edges, trace_funds
-from dfg.money import MoneyFlow, follow_money
+from dfg.factors import factor_above_one
+from dfg.funds import Fund
+from dfg.money import follow_money
 from dfg.occurrences import Flow
 from dfg.origins import Origin
-from dfg.parties import Party, trace_parties
-from dfg.paths import Paths, marks_of
+from dfg.parties import Party
+from dfg.paths import marks_of
 from dfg.steps import Routes, Step, step_at
 from dfg.text import SourceError
+from dfg.tracing import Tracing
 from dfg.transfers import Transfer
-from dfg.triggers import Triggers
 
 # The way to each payment is searched for on its own, and may cross every edge.
 MAX_SEARCH = 20_000_000
@@ -43,6 +40,7 @@ class Payment:
         receivers: Of `caller`, `earlier_caller`, `referrer`, `owner`, `fixed_address`, `argument`, `unknown`.
         amount: What it derives from, of `own_deposit`, `others_deposits`, `owner_funding`, `balance`,
             `elapsed_time`, `chance`, `factor_above_one`, `argument`.
+        factor: The greatest such factor, or None.
         trigger: Who can cause it: `anyone`, `participant`, `owner` or `nobody`.
         entry_points: The functions whose call can lead to it.
         link: What ties it to a deposit: its `amount`, the `balance`, a `record` that a deposit wrote,
@@ -53,6 +51,7 @@ class Payment:
     asset: str
     receivers: list[str]
     amount: list[str]
+    factor: float | None
     trigger: str
     entry_points: list[str]
     link: str | None
@@ -78,83 +77,70 @@ def value_flow(source: Sources | Analysis) -> list[ValueFlow]:
     """
     analysis = Analysis.of(source)
     deployable = filter(analysis.program.is_deployable, analysis.program.contracts)
-    return [contract_value_flow(follow_money(analysis, contract)) for contract in deployable]
+    return [contract_value_flow(Tracing(follow_money(analysis, contract))) for contract in deployable]
 
 
-def contract_value_flow(money: MoneyFlow) -> ValueFlow:
-    edges = sum(len(flow.edges) for flow in money.linked.flows)
-    if edges * sum(map(len, money.transfers.values())) > MAX_SEARCH:
-        raise SourceError(f"in {money.contract.name}, payments times data-flow edges exceed {MAX_SEARCH:,}")
-    triggers = Triggers(money)
-    facts = _Facts(money, triggers)
-    deposits = [
-        Deposit(inlet.asset, inlet.by_owner, step_at("deposit", inlet.flow, inlet.offset))
-        for inlet in facts.inlets
-    ]
-    payments = [
-        facts.payment(flow, transfer)
-        for flow in money.functions
-        for transfer in money.transfers[flow]
-        if not transfer.is_deposit
-    ]
-    contract = money.contract
-    return ValueFlow(contract.name, contract.unit.file.path, list(dict.fromkeys(deposits)), payments)
+def contract_value_flow(tracing: Tracing) -> ValueFlow:
+    contract = tracing.money.contract
+    payments = [payment for _, _, payment in contract_payments(tracing)]
+    return ValueFlow(contract.name, contract.unit.file.path, contract_deposits(tracing), payments)
 
 
-class _Facts:
-    def __init__(self, money: MoneyFlow, triggers: Triggers) -> None:
-        self._money = money
-        self._triggers = triggers
-        self.inlets = find_inlets(money, triggers)
-        self._runs = deposit_runs(money, self.inlets)
-        self._parties = trace_parties(money, triggers, self._runs)
-        paths = Paths(money.linked)
-        paths.add(bounding_edges(money))
-        self._funds = trace_funds(money, paths, self.inlets, self._parties)
-        self._routes = Routes(money, paths, self.inlets, self._runs)
-        constants = Constants(money)
-        self._chance = Chance(money, constants)
-        # Tokens bought at a rate are no multiple of the ether paid, so each asset has its own factors.
-        factors = Factors(money, constants)
-        self._multiples = {
-            asset: factors.multiples(
-                item for inlet in self.inlets if inlet.asset == asset for item in inlet.amount
-            )
-            for asset in ("coin", "token")
-        }
-
-    def payment(self, flow: Flow, transfer: Transfer) -> Payment:
-        trigger = self._triggers.at(flow, transfer.call.node.start)
-        receivers = Party(marks_of(self._parties, transfer.receiver)) or Party.UNKNOWN
-        callers = set(self._money.linked.callers_of([flow]))
-        entry_points = [
-            entry.function.name for entry in self._money.entries if entry in callers and entry.function
-        ]
-        return Payment(
-            transfer.asset,
-            [str(party.name).lower() for party in receivers],
-            self._amount(flow, transfer, receivers),
-            trigger.name.lower(),
-            list(dict.fromkeys(entry_points)),
-            *self._routes.find(flow, transfer),
+def contract_deposits(tracing: Tracing) -> list[Deposit]:
+    return list(
+        dict.fromkeys(
+            Deposit(inlet.asset, inlet.by_owner, step_at("deposit", inlet.flow, inlet.offset))
+            for inlet in tracing.inlets
         )
+    )
 
-    def _amount(self, flow: Flow, transfer: Transfer, receivers: Party) -> list[str]:
-        amount, funds = transfer.amount, Fund(marks_of(self._funds, transfer.amount))
-        if Fund.CURRENT in funds and flow not in self._runs:  # the price of a deposit, paid back later
-            funds = funds & ~Fund.CURRENT | Fund.RECORDED
-        depositors = {Fund.CURRENT: Party.CALLER, Fund.RECORDED: _PARTICIPANTS, Fund.POOLED: Party(0)}
-        held_by = [party for fund, party in depositors.items() if fund in funds]
-        facts = {
-            "own_deposit": any(receivers & party for party in held_by),
-            "others_deposits": any(receivers & ~party for party in held_by),
-            "owner_funding": Fund.FUNDING in funds,
-            "balance": Fund.BALANCE in funds or transfer.asset == "all",
-            "elapsed_time": not self._chance.timed.isdisjoint(amount),
-            "chance": not self._chance.decided.isdisjoint(
-                [*amount, *transfer.receiver, transfer.call.result]
-            ),
-            "factor_above_one": exceeds_one(self._multiples.get(transfer.asset, {}), amount),
-            "argument": bool(self._money.origin_of(amount) & Origin.INPUT),
-        }
-        return [name for name, holds in facts.items() if holds]
+
+def contract_payments(tracing: Tracing) -> list[tuple[Flow, Transfer, Payment]]:
+    money = tracing.money
+    found = [
+        (flow, item) for flow in money.functions for item in money.transfers[flow] if not item.is_deposit
+    ]
+    if not found:
+        return []
+    if len(found) * sum(len(flow.edges) for flow in money.linked.flows) > MAX_SEARCH:
+        raise SourceError(f"in {money.contract.name}, payments times data-flow edges exceed {MAX_SEARCH:,}")
+    routes = Routes(tracing)
+    return [(flow, transfer, _payment(tracing, routes, flow, transfer)) for flow, transfer in found]
+
+
+def _payment(tracing: Tracing, routes: Routes, flow: Flow, transfer: Transfer) -> Payment:
+    money = tracing.money
+    receivers = Party(marks_of(tracing.parties, transfer.receiver)) or Party.UNKNOWN
+    callers = set(money.linked.callers_of([flow]))
+    entry_points = [entry.function.name for entry in money.entries if entry in callers and entry.function]
+    factor = factor_above_one(tracing.multiples.get(transfer.asset, {}), transfer.amount)
+    return Payment(
+        transfer.asset,
+        [str(party.name).lower() for party in receivers],
+        _amount(tracing, flow, transfer, receivers, factor),
+        factor,
+        tracing.triggers.at(flow, transfer.call.node.start).name.lower(),
+        list(dict.fromkeys(entry_points)),
+        *routes.find(flow, transfer),
+    )
+
+
+def _amount(
+    tracing: Tracing, flow: Flow, transfer: Transfer, receivers: Party, factor: float | None
+) -> list[str]:
+    amount, funds, chance = transfer.amount, Fund(marks_of(tracing.funds, transfer.amount)), tracing.chance
+    if Fund.CURRENT in funds and flow not in tracing.runs:  # the price of a deposit, paid back later
+        funds = funds & ~Fund.CURRENT | Fund.RECORDED
+    depositors = {Fund.CURRENT: Party.CALLER, Fund.RECORDED: _PARTICIPANTS, Fund.POOLED: Party(0)}
+    held_by = [party for fund, party in depositors.items() if fund in funds]
+    facts = {
+        "own_deposit": any(receivers & party for party in held_by),
+        "others_deposits": any(receivers & ~party for party in held_by),
+        "owner_funding": Fund.FUNDING in funds,
+        "balance": Fund.BALANCE in funds or transfer.asset == "all",
+        "elapsed_time": not chance.timed.isdisjoint(amount),
+        "chance": not chance.decided.isdisjoint([*amount, *transfer.receiver, transfer.call.result]),
+        "factor_above_one": factor is not None,
+        "argument": bool(tracing.money.origin_of(amount) & Origin.INPUT),
+    }
+    return [name for name, holds in facts.items() if holds]

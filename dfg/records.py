@@ -17,7 +17,7 @@ def is_own_record(write: Occurrence, flow: Flow, paths: Paths, parties: Mapping[
     def is_caller(key: Occurrence) -> bool:
         return bool(parties.get(key, 0) & Party.CALLER.value)
 
-    keys = _keys(write, paths)
+    keys = subscripts(write, paths)
     if addresses := list(filter(_holds_address, keys)):
         return any(map(is_caller, addresses))
     return write.variable not in flow.accumulated or any(
@@ -25,7 +25,7 @@ def is_own_record(write: Occurrence, flow: Flow, paths: Paths, parties: Mapping[
     )
 
 
-def _keys(item: Occurrence, paths: Paths) -> list[Occurrence]:
+def subscripts(item: Occurrence, paths: Paths) -> list[Occurrence]:
     """The subscripts that pick a place, also where it is reached through a struct or a pointer."""
     keys, places, seen = [], [item], {item}
     for place in places:
@@ -44,7 +44,7 @@ def _keys_behind(key: Occurrence, paths: Paths) -> Iterator[Occurrence]:
     """The subscripts by which a key was itself looked up, as in `players[ids[msg.sender]]`."""
     for trail in paths.upstream([key], within=lambda item: item.kind not in _STATE):
         if trail.start.kind in _STATE:
-            yield from _keys(trail.start, paths)
+            yield from subscripts(trail.start, paths)
 
 
 def _has_parts(item: Occurrence, *, as_subscript: bool = False) -> bool:

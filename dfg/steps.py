@@ -4,11 +4,11 @@ from bisect import bisect_right
 from dataclasses import dataclass
 
 from dfg.deposits import Inlet
-from dfg.money import MoneyFlow
 from dfg.occurrences import Flow, Value
 from dfg.origins import Origin, built_in_sources
-from dfg.paths import Paths, Trail
+from dfg.paths import Trail
 from dfg.syntax import Node
+from dfg.tracing import Tracing
 from dfg.transfers import Transfer
 
 _COMPOUND = {"block", "assembly", "if", "for", "do", "try", "clause"}
@@ -53,10 +53,11 @@ def _child_at(node: Node, offset: int) -> Node | None:
 class Routes:
     """Finds the shortest way from a deposit to each payment."""
 
-    def __init__(self, money: MoneyFlow, paths: Paths, inlets: list[Inlet], runs: dict[Flow, Inlet]) -> None:
-        self._paths = paths
-        self._runs = runs
-        self._inlets = [inlet for inlet in inlets if not inlet.by_owner]
+    def __init__(self, tracing: Tracing) -> None:
+        money = tracing.money
+        self._tracing = tracing
+        self._runs = tracing.runs
+        self._inlets = [inlet for inlet in tracing.inlets if not inlet.by_owner]
         self._deposits = {item: inlet for inlet in self._inlets for item in inlet.amount}
         self._flows = {item: flow for flow in money.functions for item in flow.occurrences}
         self._balances = {
@@ -92,7 +93,7 @@ class Routes:
 
     def _search(self, flow: Flow, transfer: Transfer) -> tuple[str | None, Inlet | None, Trail | None]:
         from_balance = None
-        for trail in self._paths.upstream(transfer.amount):
+        for trail in self._tracing.paths.upstream(transfer.amount):
             if trail.start in self._deposits:
                 return "amount", self._deposits[trail.start], trail
             from_balance = from_balance or (trail if trail.start in self._balances else None)
@@ -109,7 +110,7 @@ class Routes:
         return next(
             (
                 trail
-                for trail in self._paths.upstream(value)
+                for trail in self._tracing.paths.upstream(value)
                 if _is_record(trail) and self._flows.get(trail.start) in self._runs
             ),
             None,

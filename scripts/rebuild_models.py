@@ -8,7 +8,7 @@ import logging
 import shutil
 from pathlib import Path
 
-from prepare_labels import prepare_labels
+from detector.tables import Tables, add_folders
 
 from casper.detection.detector import SHIPPED_MODEL
 from casper.encoder.folder import PRETRAINED_ENCODER
@@ -28,8 +28,7 @@ def install(built: Path, shipped: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of unlabelled.parquet and the labelled tables")
-    parser.add_argument("--work", type=Path, default=Path("runs"), help="the folder for checkpoints and logs")
+    add_folders(parser)
     parser.add_argument(
         "--keep-encoder", action="store_true", help="train only the detector, on the shipped encoder"
     )
@@ -37,20 +36,15 @@ def main() -> None:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("casper").setLevel(logging.INFO)
 
-    unlabelled = [arguments.data / "unlabelled.parquet"]
-    labelled = prepare_labels(arguments.data, arguments.work / "labels")
     encoder = PRETRAINED_ENCODER if arguments.keep_encoder else arguments.work / "encoder"
     if not arguments.keep_encoder:
-        pretrain(read_sources(unlabelled), encoder, PretrainSettings(), resume=True)
+        pretrain(
+            read_sources([arguments.data / "unlabelled.parquet"]), encoder, PretrainSettings(), resume=True
+        )
     detector = arguments.work / "detector"
     shutil.rmtree(detector, ignore_errors=True)
-    train(
-        read_sources(labelled),
-        detector,
-        TrainSettings(),
-        unlabelled=read_sources(unlabelled),
-        encoder_folder=encoder,
-    )
+    tables = Tables(arguments.data, arguments.work)
+    train(tables.sources, detector, TrainSettings(), encoder_folder=encoder, analysed=tables.analysed)
 
     install(detector, SHIPPED_MODEL)
     if not arguments.keep_encoder:

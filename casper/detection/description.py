@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from casper.detection.features import sparse_features
-from casper.encoder.inputs import WindowBuilder
-from casper.encoder.passages import chosen_functions, passages
-from casper.encoder.runtime import ExportedEncoder
-from dfg import MoneyFlow
+from casper.detection.features import MECHANISM, OPERATIONS, fact_features, gram_features
+from casper.detection.mechanism import Mechanism
+from casper.detection.operations import operation_facts
+from casper.encoder.inputs import InputSettings
+from casper.encoder.passages import Passage, chosen_functions, passages
 
 
 class Description(NamedTuple):
@@ -16,8 +16,17 @@ class Description(NamedTuple):
     embedding: np.ndarray
 
 
-def describe(money: MoneyFlow, builder: WindowBuilder, encoder: ExportedEncoder) -> Description:
-    functions = builder.settings.functions
-    parts = passages(money, functions)
-    features = sparse_features(money, chosen_functions(money, functions), parts)
-    return Description(features, encoder.embed(builder.windows(parts)))
+def read_contract(mechanism: Mechanism, inputs: InputSettings) -> tuple[np.ndarray, list[Passage]]:
+    """The sorted, distinct sparse features, and the passages for the encoder. Neither needs a model."""
+    tracing = mechanism.tracing
+    normal = passages(tracing, inputs.functions)
+    features = [
+        gram_features(normal),
+        fact_features(
+            operation_facts(tracing, chosen_functions(tracing.money, inputs.functions)), OPERATIONS
+        ),
+        fact_features(mechanism.facts(), MECHANISM),
+    ]
+    return np.unique(np.concatenate(features)), normal if inputs.text == "normal" else inputs.passages(
+        tracing
+    )

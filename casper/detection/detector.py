@@ -9,16 +9,19 @@ from pathlib import Path
 import numpy as np
 
 from casper.detection.classifier import Classifier
-from casper.detection.description import describe
-from casper.detection.evidence import find_evidence
+from casper.detection.description import Description, read_contract
+from casper.detection.evidence import find_evidence, rank_payouts
+from casper.detection.mechanism import Mechanism
+from casper.detection.reason import clear_reason, flag_reason
 from casper.detection.result import Result, deciding_contract
+from casper.detection.schemes import Schemes
 from casper.encoder.folder import read_manifest, reading
 from casper.encoder.inputs import WindowBuilder
 from casper.encoder.runtime import ExportedEncoder
 from casper.errors import InputError
 from casper.sources import Source
 from casper.sources.contracts import Candidate, NothingDeployable, find_candidates
-from dfg import SourceError, Sources, Step
+from dfg import SourceError, Sources
 from dfg.text import encode
 
 SHIPPED_MODEL = Path(__file__).with_name("model")
@@ -36,6 +39,7 @@ class Detector:
     builder: WindowBuilder
     encoder: ExportedEncoder
     classifier: Classifier
+    schemes: Schemes
     task: str
     name: str
     threshold: float
@@ -57,6 +61,7 @@ class Detector:
                 builder,
                 ExportedEncoder(path),
                 Classifier.load(path),
+                Schemes.load(path),
                 manifest["task"],
                 manifest["name"],
                 threshold,
@@ -86,9 +91,13 @@ class Detector:
         rows = []
         for source in [sources] if isinstance(sources, str) else sources:
             candidates = find_candidates(_as_source(source, None))
-            descriptions = [describe(item.money, self.builder, self.encoder) for item in candidates]
+            descriptions = [self.describe(Mechanism(item.tracing)) for item in candidates]
             rows.append(max(descriptions, key=self.classifier.probability).embedding)
         return np.array(rows, np.float32).reshape(len(rows), len(self.classifier.space.mean))
+
+    def describe(self, mechanism: Mechanism) -> Description:
+        features, passages = read_contract(mechanism, self.builder.settings)
+        return Description(features, self.encoder.embed(self.builder.windows(passages)))
 
     def _results(self, source: Source) -> list[Result]:
         try:
@@ -102,12 +111,11 @@ class Detector:
             return [self._unassessed(source, f"the analysis failed ({error!r}); please report this input")]
 
     def _judge(self, source: Source, candidates: list[Candidate]) -> Result:
-        scores = [
-            round(self.classifier.probability(describe(item.money, self.builder, self.encoder)), 6)
-            for item in candidates
-        ]
+        mechanisms = [Mechanism(item.tracing) for item in candidates]
+        descriptions = [self.describe(item) for item in mechanisms]
+        scores = [round(self.classifier.probability(item), 6) for item in descriptions]
         chosen, assessed = deciding_contract(scores, [bool(item.gaps) for item in candidates], self.threshold)
-        candidate, score = candidates[chosen], scores[chosen]
+        candidate, mechanism, score = candidates[chosen], mechanisms[chosen], scores[chosen]
         warnings = [_sentence(gap) for gap in candidate.gaps]
         result = replace(self._unassessed(source, ""), contract=candidate.name, warnings=warnings)
         if not assessed:
@@ -115,11 +123,17 @@ class Detector:
                 result, reason=_sentence(f"part of the code could not be read: {candidate.gaps[0]}")
             )
         if score < self.threshold:
-            reason = "It scores below the threshold" + _money_summary(candidate)
+            reason = clear_reason(mechanism.payouts)
             return replace(result, verdict=f"not_{self.task}", probability=score, reason=reason)
-        evidence = find_evidence(candidate.money)
+        ranked = rank_payouts(mechanism, self.classifier)
         return replace(
-            result, verdict=self.task, probability=score, reason=_flag_reason(evidence), evidence=evidence
+            result,
+            verdict=self.task,
+            probability=score,
+            scheme=self.schemes.kind(descriptions[chosen]),
+            reason=flag_reason(ranked),
+            evidence=find_evidence(mechanism, ranked),
+            similar=self.schemes.similar(descriptions[chosen]),
         )
 
     def _unassessed(self, source: Source, reason: str) -> Result:
@@ -145,17 +159,3 @@ def _as_source(source: Sources, contract: str | None) -> Source:
 
 def _sentence(clause: str) -> str:
     return f"{clause[:1].upper()}{clause[1:]}."
-
-
-def _money_summary(candidate: Candidate) -> str:
-    pays = any(not item.is_deposit for found in candidate.money.transfers.values() for item in found)
-    return "." if pays else ", and no payment was found in its code."
-
-
-def _flag_reason(evidence: list[Step]) -> str:
-    first = {item.role: item.function for item in reversed(evidence)}
-    if "payout" in first and first["payout"] == first.get("deposit"):
-        return f"It takes deposits and pays out in {first['payout']}, and scores above the threshold."
-    actions = (("deposit", "takes deposits"), ("payout", "pays out"))
-    found = " and ".join(f"{action} in {first[role]}" for role, action in actions if role in first)
-    return f"It {found}, and scores above the threshold." if found else "It scores above the threshold."

@@ -1,31 +1,48 @@
-"""The lines where a contract takes deposits, records them and pays out."""
+"""The lines that justify a verdict."""
 
-from dfg import MoneyFlow, Payment, Step
-from dfg.payments import contract_value_flow
+from collections.abc import Iterator
 
-_ROLES = ("deposit", "record", "payout")
-_MOST_PER_ROLE = 3
-_PARTICIPANTS = {"caller", "earlier_caller", "referrer"}
-_GAINS = {"factor_above_one", "elapsed_time", "others_deposits"}
+from casper.detection.classifier import Classifier
+from casper.detection.features import MECHANISM, fact_features
+from casper.detection.mechanism import Mechanism
+from casper.detection.payouts import Payout
+from dfg import Step
+from dfg.payments import contract_deposits
+from dfg.steps import step_at
 
-
-def find_evidence(money: MoneyFlow) -> list[Step]:
-    """Up to three statements of each role, from the paths of the likeliest payouts."""
-    flow = contract_value_flow(money)
-    likeliest = sorted(flow.payments, key=_rank, reverse=True)[:_MOST_PER_ROLE]
-    steps = list(dict.fromkeys(step for payment in likeliest for step in payment.path))
-    if not any(step.role == "deposit" for step in steps):
-        steps += [deposit.step for deposit in flow.deposits]
-    return [
-        step for role in _ROLES for step in [item for item in steps if item.role == role][:_MOST_PER_ROLE]
-    ]
+_MOST_PAYOUTS = 3
 
 
-def _rank(payment: Payment) -> tuple[bool, ...]:
-    """A gain for a participant, out of earlier deposits, comes before a refund or a fee."""
-    return (
-        not _PARTICIPANTS.isdisjoint(payment.receivers),
-        not _GAINS.isdisjoint(payment.amount),
-        any(step.role == "record" for step in payment.path),
-        payment.link is not None,
-    )
+def rank_payouts(mechanism: Mechanism, classifier: Classifier) -> list[Payout]:
+    """Payments to participants first, and among them those whose facts add most to the score."""
+
+    def rank(payout: Payout) -> tuple[bool, float]:
+        facts = fact_features(mechanism.payout_facts(payout), MECHANISM)
+        return payout.to_participant, classifier.support(facts)
+
+    return sorted(mechanism.payouts, key=rank, reverse=True)
+
+
+def find_evidence(mechanism: Mechanism, ranked: list[Payout]) -> list[Step]:
+    """The deposit and record behind the first payout, then up to three lines that pay."""
+    shown = [payout for payout in ranked if payout.to_participant] or ranked
+    steps = [step for payout in shown[:1] for step in payout.payment.path]
+    deposits = sorted(contract_deposits(mechanism.tracing), key=lambda deposit: deposit.by_owner)
+    steps += [deposit.step for deposit in deposits]
+    leading = [next((step for step in steps if step.role == role), None) for role in ("deposit", "record")]
+    paying = list(dict.fromkeys(step for payout in shown for step in _paying_lines(payout)))
+    # A line of another function tells more than a second line of the same one.
+    first_of_function = {step.function: step for step in reversed(paying)}
+    paying.sort(key=lambda step: first_of_function[step.function] is not step)
+    return [*filter(None, leading), *paying[:_MOST_PAYOUTS]]
+
+
+def _paying_lines(payout: Payout) -> Iterator[Step]:
+    """The payment, and where it is in a helper, the line of a callable function that leads to it."""
+    yield payout.payment.path[-1]
+    money = payout.tracing.money
+    if payout.flow not in money.entries:
+        leading = money.linked.callers_of([payout.flow])
+        for flow in [flow for flow in leading if flow in money.entries][:1]:
+            call = next(call for call in flow.calls if money.linked.callees.get(call) in leading)
+            yield step_at("payout", flow, call.node.start)

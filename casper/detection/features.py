@@ -3,91 +3,59 @@
 A feature is a 64-bit hash, so a model holds no source text. Its top bits give its block.
 """
 
-import re
 import zlib
 from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
 
-from casper.detection.facts import graph_facts, number_class
-from casper.encoder.passages import PAYING, Passage, graph_nodes
-from dfg import MoneyFlow
-from dfg.occurrences import Flow, Occurrence
+from casper.encoder.passages import Passage
+from casper.encoder.roles import OWNER, PAYING, POOLED, RECORDED, REFERRER
 from dfg.origins import Origin
 
-SHAPE, ROLES, FACTS = BLOCKS = range(3)
+SHAPE, ROLES, OPERATIONS, MECHANISM = BLOCKS = range(4)
 BLOCK_SHIFT = np.uint64(62)
 
-_LONGEST_GRAM = {SHAPE: 5, ROLES: 3}
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
-_ROLE = ~(Origin.INPUT | Origin.STORED_INPUT).value & (2 * PAYING - 1)
-_KEYWORDS = frozenset(
-    """address assembly assert bool break continue days delete do else ether false for function hours if
-    keccak256 mapping minutes modifier new now require return returns revert seconds selfdestruct suicide
-    this throw true try weeks while years""".split()
+_ORIGINS = (
+    Origin.DEPOSIT
+    | Origin.BALANCE
+    | Origin.CALLER
+    | Origin.STORED_CALLER
+    | Origin.CLOCK
+    | Origin.STORED_CLOCK
 )
-_BUILT_INS = _KEYWORDS | frozenset(
-    "balance balanceOf blockhash call delegatecall length pop push send transfer transferFrom value".split()
-)
-# These follow the compiler's version or the author's style more than what the code does.
-_STYLE = frozenset(
-    'calldata constant emit external memory override public storage unchecked view virtual ""'.split()
-)
-_DROPPED = " "
-_ELEMENTARY = re.compile(r"(u?int|bytes?|string)\d*$")
+# For each block of n-grams: the longest, and the role bits that it sees.
+_GRAMS = {SHAPE: (6, 0), ROLES: (4, _ORIGINS.value | RECORDED | POOLED | PAYING | OWNER | REFERRER)}
+_VARIABLES = ("local", "state", "field")
 
 
-def sparse_features(money: MoneyFlow, flows: list[Flow], passages: list[Passage]) -> np.ndarray:
-    """The sorted, distinct features of some of a contract's functions."""
-    facts = _hashes(graph_facts(money, flows))
-    found = [_in_block(facts * _MIXER, FACTS)]
-    streams: dict[int, list[str]] = {SHAPE: [], ROLES: []}
-    for flow, passage in zip(flows, passages, strict=True):
-        shape, roles = _name_blind(passage, graph_nodes(money, flow))
-        streams[SHAPE] += shape
-        streams[ROLES] += roles
-    for block, stream in streams.items():
+def fact_features(facts: Iterable[str], block: int) -> np.ndarray:
+    return _in_block(_hashes(facts) * _MIXER, block)
+
+
+def gram_features(passages: list[Passage]) -> np.ndarray:
+    """N-grams of passages in normal form. None crosses from one to the next, so their order is free."""
+    found = []
+    for block, (longest, role_bits) in _GRAMS.items():
+        stream = [token for passage in passages for token in (*_with_roles(passage, role_bits), "")]
         tokens = _hashes(stream)
         grams = tokens * _MIXER
-        # No n-gram crosses from one function to the next, so their order does not matter.
-        whole = inside = np.array([token != "" for token in stream], bool)
-        for length in range(1, _LONGEST_GRAM[block] + 1):
+        whole = inside = tokens != _hash("")
+        for length in range(1, longest + 1):
             found.append(_in_block(grams[whole], block))
             grams = (grams[:-1] + tokens[length:]) * _MIXER
             whole = whole[:-1] & inside[length:]
-    return np.unique(np.concatenate(found))
+    return np.concatenate(found)
 
 
-def _name_blind(passage: Passage, nodes: list[Occurrence]) -> tuple[list[str], list[str]]:
-    """The tokens twice: with each name as its kind, and as its kind and role. An empty token ends each."""
-    shape = [_blind(token) for token in passage.tokens]
-    roles = list(shape)
-    for node, start, end, role in zip(nodes, passage.starts, passage.ends, passage.roles, strict=True):
-        if node.kind == "literal" or start >= end:
-            continue
-        if node.kind == "builtin":
-            shape[start:end] = roles[start:end] = [node.name] + [_DROPPED] * (end - start - 1)
-            continue
-        is_built_in = node.variable is None and node.name in _BUILT_INS
-        shape[start] = node.name if is_built_in else f"<{node.kind}>"
-        roles[start] = f"{shape[start]}{role & _ROLE}"
-    return [token for token in shape if token != _DROPPED] + [""], [
-        token for token in roles if token != _DROPPED
-    ] + [""]
-
-
-@lru_cache(maxsize=100_000)
-def _blind(token: str) -> str:
-    if token in _STYLE:
-        return _DROPPED
-    if token in _KEYWORDS or token in ("payable", "push", "_"):
-        return token
-    if elementary := _ELEMENTARY.match(token):
-        return elementary[1]
-    if token[0].isalpha() or token[0] in "_$":
-        return "<name>"
-    return number_class(token) if token[-1].isalnum() else token
+def _with_roles(passage: Passage, role_bits: int) -> list[str]:
+    """A variable is known by its role alone, since one scheme is written with many layouts of storage."""
+    tokens = list(passage.tokens)
+    for place, role in zip(passage.starts, passage.roles, strict=True):
+        word = tokens[place]
+        tokens[place] = f"{'variable' if word.startswith(_VARIABLES) else word}{role & role_bits}"
+    return tokens
 
 
 @lru_cache(maxsize=100_000)

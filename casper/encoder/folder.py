@@ -14,7 +14,7 @@ from casper.errors import InputError
 
 FORMAT_VERSION = 1
 # Raise this when passages, windows or sparse features change: older models would misread them.
-INPUTS_VERSION = 1
+INPUTS_VERSION = 2
 
 MANIFEST = "casper.json"
 TOKENIZER = "tokenizer.json"

@@ -10,12 +10,15 @@ from typing import NamedTuple
 import numpy as np
 from tokenizers import Tokenizer
 
-from casper.encoder.passages import ROLE_BITS, Passage
+from casper.encoder.passages import Passage, passages
+from casper.encoder.roles import ROLE_BITS
 from casper.errors import InputError
+from dfg import Tracing
 
 SPECIAL_TOKENS = ("<s>", "<pad>", "</s>", "<unk>", "<mask>")
 START, PAD, END, NODE = range(4)  # RoBERTa's ids; a node's slot holds `<unk>`
 NODE_POSITION, PAD_POSITION, FIRST_POSITION = range(3)
+CHOICES = {"functions": ("money", "all"), "text": ("normal", "source"), "nodes": ("graph", "none")}
 _PIECES_PER_TOKEN = 12
 
 
@@ -25,18 +28,26 @@ class InputSettings:
     Attributes:
         window_length: The slots of a window, shared between code pieces and graph nodes.
         functions: Which functions are encoded: those that touch `money` or its records, or `all`.
+        text: Whether they are read in their `normal` form, or as their `source` has them.
+        nodes: Whether graph nodes follow the tokens: `graph` or `none`.
     """
 
     window_length: int = 192
     functions: str = "money"
+    text: str = "normal"
+    nodes: str = "graph"
 
     def __post_init__(self) -> None:
         if self.window_length < 2 * _PIECES_PER_TOKEN:
             raise InputError(
                 f"window_length must be at least {2 * _PIECES_PER_TOKEN}, not {self.window_length}"
             )
-        if self.functions not in ("money", "all"):
-            raise InputError(f"functions must be `money` or `all`, not {self.functions!r}")
+        for name, choices in CHOICES.items():
+            if (value := getattr(self, name)) not in choices:
+                raise InputError(f"{name} must be {' or '.join(choices)}, not {value!r}")
+
+    def passages(self, tracing: Tracing) -> list[Passage]:
+        return passages(tracing, self.functions, self.text)
 
 
 class Window(NamedTuple):
@@ -52,6 +63,10 @@ class Window(NamedTuple):
     @property
     def slots(self) -> int:
         return len(self.ids) + len(self.roles)
+
+    @property
+    def key(self) -> tuple[tuple[int, ...], ...]:
+        return tuple(map(tuple, self))
 
 
 class Batch(NamedTuple):
@@ -82,6 +97,8 @@ class WindowBuilder:
         return [window for passage in passages for window in self._cut(passage)]
 
     def _cut(self, passage: Passage) -> list[Window]:
+        if self.settings.nodes == "none":
+            passage = Passage(passage.tokens, [], [], [], [], [])
         pieces = [
             self._pieces(f" {token}" if number else token) for number, token in enumerate(passage.tokens)
         ]

@@ -19,7 +19,7 @@ from casper.encoder.inputs import (
     collate,
     group_by_length,
 )
-from casper.encoder.passages import ROLE_BITS
+from casper.encoder.roles import ROLE_BITS
 
 PROJECTION_SIZE = 128
 _HEAD_SIZE = 32
@@ -106,7 +106,11 @@ class GraphEncoder(nn.Module):
 
     def embed(self, contracts: Sequence[Sequence[Window]]) -> Tensor:
         """One embedding for each contract, (N, 2 * width). A contract with no window gets zeros."""
-        windows = [window for contract in contracts for window in contract]
+        # The views of a contract share most of their windows, and each is encoded once.
+        every = [window for contract in contracts for window in contract]
+        numbers: dict[object, int] = {}
+        uses = [numbers.setdefault(window.key, len(numbers)) for window in every]
+        windows = list(dict(zip(uses, every, strict=True)).values())
         nothing = torch.zeros(self.embedding_size, device=self.roberta.device)
         if not windows:
             return nothing.expand(len(contracts), -1)
@@ -114,7 +118,7 @@ class GraphEncoder(nn.Module):
         states = torch.cat(
             [self.hidden_states(collate([windows[i] for i in group]))[:, 0].clone() for group in groups]
         )
-        states = states[torch.tensor([i for group in groups for i in group]).argsort()].float()
+        states = states[torch.tensor([i for group in groups for i in group]).argsort()[uses]].float()
         parts = states.split([len(contract) for contract in contracts])
         return torch.stack([pool(part) if len(part) else nothing for part in parts])
 

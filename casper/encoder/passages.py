@@ -3,17 +3,16 @@
 from bisect import bisect_left
 from typing import NamedTuple
 
-from dfg import MoneyFlow
+from casper.encoder.normal_form import normal_form
+from casper.encoder.roles import roles_in
+from dfg import MoneyFlow, Tracing
 from dfg.occurrences import Flow, Occurrence
-from dfg.origins import Origin
 from dfg.text import Token
-
-# A node's role is its `Origin` bits and these.
-SHARED, WRITTEN, PAYING = (max(Origin).value << shift for shift in (1, 2, 3))
-ROLE_BITS = PAYING.bit_length()
 
 # Which unit is used tells the chain, and the chain leaks the label.
 _CURRENCY_UNITS = {"wei", "gwei", "szabo", "finney", "ether", "trx", "sun"}
+
+_Spans = dict[Occurrence, tuple[int, int]]
 
 
 class Passage(NamedTuple):
@@ -32,44 +31,52 @@ def chosen_functions(money: MoneyFlow, functions: str) -> list[Flow]:
     return money.functions if functions == "all" else money.money_functions
 
 
-def passages(money: MoneyFlow, functions: str) -> list[Passage]:
-    return [_passage(money, flow) for flow in chosen_functions(money, functions)]
-
-
-def graph_nodes(money: MoneyFlow, flow: Flow) -> list[Occurrence]:
-    """The occurrences that become a passage's nodes: those with an edge or an origin."""
-    connected = {end for edge in flow.edges for end in edge[:2]}
-    return [item for item in flow.occurrences if item in connected or item in money.origins]
-
-
-def _passage(money: MoneyFlow, flow: Flow) -> Passage:
-    assert flow.function is not None
-    tokens = flow.function.file.tokens(flow.function.start, flow.function.end)
-    offsets = [token.start for token in tokens]
-    nodes = graph_nodes(money, flow)
-    numbers = {item: number for number, item in enumerate(nodes)}
-    edges = [
-        (numbers[source], numbers[target])
-        for source, target, _ in flow.edges
-        if source in numbers and target in numbers
+def passages(tracing: Tracing, functions: str, text: str = "normal") -> list[Passage]:
+    """The chosen functions, in their `normal` form or as their `source` has them."""
+    write = _in_normal_form if text == "normal" else _as_written
+    return [
+        _passage(tracing, flow, *write(tracing, flow)) for flow in chosen_functions(tracing.money, functions)
     ]
+
+
+def _passage(tracing: Tracing, flow: Flow, tokens: list[str], spans: _Spans) -> Passage:
+    """The nodes are the occurrences with an edge or an origin."""
+    connected = {end for edge in flow.edges for end in edge[:2]}
+    nodes = [item for item in spans if item in connected or item in tracing.money.origins]
+    numbers = {item: number for number, item in enumerate(nodes)}
+    edges = sorted(
+        {
+            (numbers[source], numbers[target])
+            for source, target, _ in flow.edges
+            if source in numbers and target in numbers
+        }
+    )
+    roles = roles_in(tracing, flow)
     return Passage(
-        [_spelling(token, previous) for previous, token in zip(tokens[:1] + tokens, tokens, strict=False)],
-        [bisect_left(offsets, item.start) for item in nodes],
-        [bisect_left(offsets, item.end) for item in nodes],
-        [_role(money, item) for item in nodes],
+        tokens,
+        [spans[item][0] for item in nodes],
+        [spans[item][1] for item in nodes],
+        [roles[item] for item in nodes],
         [source for source, _ in edges],
         [target for _, target in edges],
     )
 
 
-def _role(money: MoneyFlow, item: Occurrence) -> int:
-    shared = item.variable is not None and item.variable.shared
+def _in_normal_form(tracing: Tracing, flow: Flow) -> tuple[list[str], _Spans]:
+    tokens, places = normal_form(tracing, flow)
+    return tokens, {item: (place, place + 1) for item, place in places.items()}
+
+
+def _as_written(tracing: Tracing, flow: Flow) -> tuple[list[str], _Spans]:
+    assert flow.function is not None
+    tokens = flow.function.file.tokens(flow.function.start, flow.function.end)
+    offsets = [token.start for token in tokens]
     return (
-        money.origins.get(item, 0)
-        | SHARED * shared
-        | WRITTEN * item.written
-        | PAYING * (item in money.paying)
+        [_spelling(token, previous) for previous, token in zip(tokens[:1] + tokens, tokens, strict=False)],
+        {
+            item: (bisect_left(offsets, item.start), bisect_left(offsets, item.end))
+            for item in flow.occurrences
+        },
     )
 
 

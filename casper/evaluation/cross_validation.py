@@ -1,10 +1,10 @@
 """Out-of-fold figures. Everything that is fitted or chosen for a fold comes from the other folds."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from casper.evaluation.baseline import WordBaseline
 from casper.evaluation.metrics import measure
 from casper.evaluation.splits import family_folds, training_weights
 from casper.sources import Source
-from casper.sources.labels import UNLABELLED, cell, read_labels, require_both_classes
+from casper.sources.labels import UNLABELLED, read_labels, require_both_classes
 from casper.training.examples import Examples, describe_sources
 from casper.training.fitting import Fit, Fitter
 from casper.training.settings import TrainSettings
@@ -25,6 +25,45 @@ from casper.training.settings import TrainSettings
 logger = logging.getLogger(__name__)
 
 _FOLDS = 5
+
+
+class Split(NamedTuple):
+    name: str
+    training: np.ndarray
+    test: np.ndarray
+
+
+class Verdicts:
+    """One model's pooled verdicts, with a place for every row. A score of NaN means not assessed."""
+
+    def __init__(self, examples: Examples) -> None:
+        self._examples = examples
+        self.scores = np.full(len(examples.labels), np.nan)
+        self.flagged = np.zeros(len(examples.labels), bool)
+
+    def add_fit(self, fit: Fit, rows: np.ndarray) -> None:
+        """Note what a scan would report for each row."""
+        for row in rows:
+            if scores := [fit.classifier.probability(item) for item in self._examples.contracts[row]]:
+                chosen, assessed = deciding_contract(scores, self._examples.has_gaps[row], fit.threshold)
+                self.scores[row] = scores[chosen] if assessed else np.nan
+        self.flagged[rows] = self.scores[rows] >= fit.threshold
+
+    def add_baseline(
+        self, baseline: WordBaseline, split: Split, also_score: Iterable[int] = ()
+    ) -> np.ndarray:
+        """Fit and note the baseline, and return its margins for any further rows that it has counted."""
+        labels, families = self._examples.labels, self._examples.families
+        known = split.training[labels[split.training] != UNLABELLED]
+        rows = np.array([*split.test, *also_score])
+        margins = baseline.scores(known, labels[known], training_weights(families[known]), rows)
+        self.scores[split.test] = margins[: len(split.test)]
+        self.flagged[split.test] = self.scores[split.test] >= 0
+        return margins[len(split.test) :]
+
+    def measure(self, rows: np.ndarray) -> dict[str, Any]:
+        examples = self._examples
+        return measure(examples.labels[rows], self.scores[rows], self.flagged[rows], examples.families[rows])
 
 
 def cross_validate(
@@ -42,46 +81,41 @@ def cross_validate(
         also_train: More labelled rows, which are trained on and never scored.
     """
     tested, extra, pool = list(sources), list(also_train), list(unlabelled)
-    rows = tested + extra + pool
     parts = [read_labels(part, label_column) for part in (tested, extra) if part]
     labels = np.concatenate([*parts, np.full(len(pool), UNLABELLED)])
     require_both_classes(labels, "the rows")
     encoder = GraphEncoder.load(encoder_folder or PRETRAINED_ENCODER)
     with TemporaryDirectory() as folder:
         export_encoder(encoder, Path(folder))
-        examples = describe_sources(rows, labels, encoder.builder, Path(folder))
+        examples = describe_sources(tested + extra + pool, labels, encoder.builder, Path(folder))
 
     scored = np.flatnonzero(labels[: len(tested)] != UNLABELLED)
-    given_folds = np.array([cell(row, "fold") or "" for row in rows])
-    folds = _folds(examples, scored, given_folds[scored], settings.seed)
-    baseline = WordBaseline("\n".join(row.files.values()) for row in tested + extra)
-    scores = {name: np.full(len(scored), np.nan) for name in ("casper", "supervised_only", "tfidf_baseline")}
-    flags = {name: np.zeros(len(scored), bool) for name in scores}
+    baseline = WordBaseline(tested + extra)
+    verdicts = {name: Verdicts(examples) for name in ("casper", "supervised_only", "tfidf_baseline")}
     choices = {}
-    for fold in np.unique(folds):
-        in_fold = folds == fold
-        test = scored[in_fold]
-        held_out = examples.relatives(test) | (given_folds == fold)
-        training = np.flatnonzero(~held_out)
-        logger.info("Fold %s: testing on %d rows, training on %d.", fold, len(test), len(training))
-        fitter = Fitter(examples, training, settings)
-        fits = {"supervised_only": fitter.fit(rounds=0)}
-        fits["casper"] = fitter.fit(settings.rounds) if fitter.has_pool else fits["supervised_only"]
-        choices[str(fold)] = {**fits["casper"].choices, "threshold": fits["casper"].threshold}
-        for name, fit in fits.items():
-            scores[name][in_fold] = probabilities = _probabilities(fit, examples, test)
-            flags[name][in_fold] = probabilities >= fit.threshold
-        known = training[labels[training] != UNLABELLED]
-        margins = baseline.scores(known, labels[known], training_weights(examples.families[known]), test)
-        scores["tfidf_baseline"][in_fold], flags["tfidf_baseline"][in_fold] = margins, margins >= 0
-
-    figures = {
-        name: measure(labels[scored], scores[name], flags[name], examples.families[scored]) for name in scores
-    }
+    for split in family_splits(examples, scored, settings.seed):
+        fitter = Fitter(examples, split.training, settings)
+        fit = fitter.fit()
+        choices[split.name] = {**fit.choices, "threshold": fit.threshold}
+        verdicts["casper"].add_fit(fit, split.test)
+        verdicts["supervised_only"].add_fit(fitter.supervised, split.test)
+        verdicts["tfidf_baseline"].add_baseline(baseline, split)
+    figures = {name: found.measure(scored) for name, found in verdicts.items()}
     return {**figures.pop("casper"), **figures, "folds": choices}
 
 
-def _folds(examples: Examples, scored: np.ndarray, given: np.ndarray, seed: int) -> np.ndarray:
+def family_splits(examples: Examples, scored: np.ndarray, seed: int) -> Iterator[Split]:
+    """Test each fold of the `scored` rows in turn, and train on no row of that fold or of its families."""
+    folds = _folds(examples, scored, seed)
+    for fold in np.unique(folds):
+        test = scored[folds == fold]
+        training = np.flatnonzero(~(examples.relatives(test) | (examples.given_folds == fold)))
+        logger.info("Fold %s: testing on %d rows, training on %d.", fold, len(test), len(training))
+        yield Split(str(fold), training, test)
+
+
+def _folds(examples: Examples, scored: np.ndarray, seed: int) -> np.ndarray:
+    given = examples.given_folds[scored]
     if (given != "").all():
         if len(np.unique(given)) < 2:
             raise InputError("cross-validation needs at least 2 folds, and every row has the same `fold`")
@@ -92,13 +126,3 @@ def _folds(examples: Examples, scored: np.ndarray, given: np.ndarray, seed: int)
     if folds is None:
         raise InputError("cross-validation needs at least 2 families of each class")
     return folds
-
-
-def _probabilities(fit: Fit, examples: Examples, rows: np.ndarray) -> np.ndarray:
-    """What a scan would report for each row, with NaN for not assessed."""
-    found = np.full(len(rows), np.nan)
-    for position, row in enumerate(rows):
-        if scores := [fit.classifier.probability(item) for item in examples.contracts[row]]:
-            chosen, assessed = deciding_contract(scores, examples.has_gaps[row], fit.threshold)
-            found[position] = scores[chosen] if assessed else np.nan
-    return found

@@ -6,6 +6,8 @@ import numpy as np
 
 from casper.evaluation.splits import family_sizes
 
+_DRAWS = 2000
+
 
 def measure(
     labels: np.ndarray, scores: np.ndarray, flagged: np.ndarray, families: np.ndarray | None
@@ -34,7 +36,31 @@ def measure(
     if families is not None:
         weights = 1 / family_sizes(families)
         figures["f1_by_family"] = _f1(*(weights[rows].sum() for rows in list(outcomes.values())[:3]))
-    return {**figures, "rows": len(labels), **counts}
+    groups = np.arange(len(labels)) if families is None else families
+    intervals = _intervals(list(outcomes.values())[:3], groups)
+    return {**figures, "intervals": intervals, "rows": len(labels), **counts}
+
+
+def _intervals(outcomes: list[np.ndarray], families: np.ndarray) -> dict[str, list[float]]:
+    """95% bootstrap intervals. Whole families are drawn, since copies are right or wrong together."""
+    members = np.unique(families, return_inverse=True)[1]
+    # Families with the same hits, alarms and misses are alike, so only the number of each kind is drawn.
+    kinds, counts = np.unique([np.bincount(members, rows) for rows in outcomes], axis=1, return_counts=True)
+    draws = np.random.default_rng(0).multinomial(counts.sum(), counts / counts.sum(), _DRAWS)
+    hits, alarms, misses = kinds @ draws.T
+    wholes = {"f1": hits + (alarms + misses) / 2, "precision": hits + alarms, "recall": hits + misses}
+    return {
+        name: np.quantile(hits / np.maximum(whole, 1), [0.025, 0.975]).tolist()
+        for name, whole in wholes.items()
+    }
+
+
+def calibration_error(labels: np.ndarray, probabilities: np.ndarray, bins: int = 10) -> float:
+    """The mean gap between probability and share of positives, over bins of equal width."""
+    assessed = ~np.isnan(probabilities)
+    labels, probabilities = labels[assessed], probabilities[assessed]
+    places = np.minimum(probabilities * bins, bins - 1).astype(int)
+    return _share(np.abs(np.bincount(places, labels - probabilities)).sum(), len(labels))
 
 
 def best_threshold(labels: np.ndarray, probabilities: np.ndarray, weights: np.ndarray) -> float:

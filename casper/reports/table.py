@@ -32,9 +32,10 @@ def _row(verdict: str, probability: str, contract: str, id_: str) -> str:
 def _details(result: Result) -> list[str]:
     if result.probability is not None and not result.flagged:
         return []
-    lines = [result.reason]
+    lines = [result.reason, *([f"scheme   {result.scheme}"] if result.scheme else [])]
     for item in result.evidence:
         quote = " ".join(item.text.split())
         quote = quote if len(quote) <= _LONGEST_QUOTE else f"{quote[: _LONGEST_QUOTE - 3]}..."
         lines.append(f"{item.role:<7}  {item.file}:{item.line}  {quote}")
+    lines += [f"similar  {item['id']} ({item['similarity']:.2f})" for item in result.similar[:1]]
     return lines + [f"warning  {warning}" for warning in result.warnings if result.flagged]

@@ -1,10 +1,11 @@
 """Chooses the contracts of a source that are judged, and notes what could not be read of each."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from casper.sources.gaps import find_gaps
 from casper.sources.source import Source
-from dfg import Analysis, MoneyFlow, SourceError, follow_money
+from dfg import Analysis, MoneyFlow, SourceError, Tracing, follow_money
 from dfg.program import Program
 from dfg.syntax import Contract
 
@@ -23,6 +24,10 @@ class Candidate:
 
     money: MoneyFlow
     gaps: list[str]
+
+    @cached_property
+    def tracing(self) -> Tracing:
+        return Tracing(self.money)
 
     @property
     def name(self) -> str:

@@ -1,5 +1,6 @@
 """Finds the code that a contract runs and the input does not show."""
 
+import re
 from collections.abc import Iterator
 
 from dfg import MoneyFlow
@@ -8,13 +9,16 @@ from dfg.origins import Origin
 from dfg.program import Program, dotted_name
 from dfg.unknowns import BUILT_IN_FUNCTIONS
 
-# Standard code that pays nobody on its own account, so its absence hides no payout.
+# Standard code that pays no participant on its own account, so its absence hides no payout.
 _WELL_KNOWN = frozenset(
-    """AccessControl Address Context Counters ECDSA EnumerableSet ERC20 ERC20Burnable ERC20Permit ERC165
-    ERC721 ERC721Enumerable ERC721URIStorage ERC1155 IERC20 IERC20Metadata IERC165 IERC721 IERC721Receiver
-    IERC1155 Initializable Math MerkleProof Ownable Ownable2Step Pausable ReentrancyGuard SafeCast SafeERC20
-    SafeMath Strings console""".split()
+    """AccessControl AccessControlEnumerable Address Context Counters Crowdsale ECDSA EIP712 EnumerableMap
+    EnumerableSet ERC20 ERC20Burnable ERC20Capped ERC20Detailed ERC20Pausable ERC20Permit ERC20Votes ERC165
+    ERC721 ERC721Burnable ERC721Enumerable ERC721Holder ERC721URIStorage ERC1155 ERC1155Holder ERC2981
+    FixedPoint Initializable Math MerkleProof Ownable Ownable2Step Pausable ReentrancyGuard SafeCast SafeERC20
+    SafeMath Strings TimedCrowdsale TransferHelper VRFConsumerBase VRFConsumerBaseV2 console""".split()
 )
+# `IERC20` or `IVault`, but not `ICO`. An interface holds no code.
+_INTERFACE = re.compile(r"I(?:ERC\d|[A-Z][a-z]{2})")
 
 
 def find_gaps(program: Program, money: MoneyFlow) -> list[str]:
@@ -28,7 +32,8 @@ def find_gaps(program: Program, money: MoneyFlow) -> list[str]:
 
 
 def _is_well_known(name: str) -> bool:
-    return name.removesuffix("Upgradeable") in _WELL_KNOWN
+    standard = name.removesuffix("Upgradeable").removesuffix("UpgradeSafe")
+    return standard in _WELL_KNOWN or bool(_INTERFACE.match(name))
 
 
 def _broken_lines(program: Program, money: MoneyFlow) -> Iterator[str]:

@@ -1,8 +1,9 @@
 """Pre-training batches. Each depends only on the seed and its number, so a run resumes exactly."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from datasets import Dataset
@@ -17,7 +18,7 @@ from casper.encoder.inputs import (
     collate,
     group_by_length,
 )
-from casper.encoder.passages import passages
+from casper.encoder.passages import Passage
 from casper.sources import Source
 from casper.sources.contracts import find_candidates
 from casper.training.corpus import to_source
@@ -75,15 +76,15 @@ class ViewBatches:
     def __init__(
         self, corpus: Dataset, builder: WindowBuilder, settings: PretrainSettings, processes: int
     ) -> None:
-        self._corpus = corpus.remove_columns("passages")
+        self._corpus = corpus
         self._builder = builder
         self._seed = settings.seed
         self._size = max(1, min(settings.batch_size, len(corpus) // processes))
         # A whole number of steps, so that no step holds one contract twice.
         self._per_epoch = max(1, len(corpus) // (self._size * processes) * processes)
-        self._transforms: list[Transform] = [
+        self._transforms: list[Transform | None] = [
             LEVELS["strong"],
-            LEVELS["weak"],
+            LEVELS["weak"] if builder.settings.text == "source" else None,  # the normal form has no names
             StubFunctionBodies(settings.stub_share),
         ]
 
@@ -92,22 +93,18 @@ class ViewBatches:
         epoch, position = divmod(number, self._per_epoch)
         order = np.random.default_rng([self._seed, 2, epoch]).permutation(len(self._corpus))
         rows = order[position * self._size :][: self._size].tolist()
-        sources = [(to_source(self._corpus[row]), f"{self._seed} {epoch} {row}") for row in rows]
-        return [
-            self._view(source, change, Random(seed))
-            for change in self._transforms
-            for source, seed in sources
-        ]
+        drawn = [(self._corpus[row], f"{self._seed} {epoch} {row}") for row in rows]
+        return [self._view(row, change, Random(seed)) for change in self._transforms for row, seed in drawn]
 
-    def _view(self, source: Source, transform: Transform, rng: Random) -> list[Window]:
+    def _view(self, row: Mapping[str, Any], transform: Transform | None, rng: Random) -> list[Window]:
+        changed = self._changed(to_source(row), transform, rng) if transform else []
+        # A view with all its money functions stubbed has nothing left to tell it from another.
+        return self._builder.windows(changed or [Passage(**part) for part in row["passages"]])
+
+    def _changed(self, source: Source, transform: Transform, rng: Random) -> list[Passage]:
         path, text = next(iter(source.files.items()))
         try:
-            windows = self._windows(Source("", {**source.files, path: transform(text, rng)}, source.contract))
+            view = Source("", {**source.files, path: transform(text, rng)}, source.contract)
+            return self._builder.settings.passages(find_candidates(view)[-1].tracing)
         except SourceError:  # the view has grown past a limit
-            windows = []
-        # A view with all its money functions stubbed has nothing left to tell it from another.
-        return windows or self._windows(source)
-
-    def _windows(self, source: Source) -> list[Window]:
-        money = find_candidates(source)[-1].money
-        return self._builder.windows(passages(money, self._builder.settings.functions))
+            return []

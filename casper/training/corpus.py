@@ -9,8 +9,8 @@ from typing import Any
 from datasets import Dataset, Features, List, Value
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
-from casper.encoder.inputs import SPECIAL_TOKENS, Window, WindowBuilder
-from casper.encoder.passages import Passage, passages
+from casper.encoder.inputs import SPECIAL_TOKENS, InputSettings, Window, WindowBuilder
+from casper.encoder.passages import Passage
 from casper.errors import InputError
 from casper.sources import Source
 from casper.sources.contracts import find_candidates
@@ -19,7 +19,7 @@ from dfg.text import decode, encode
 
 logger = logging.getLogger(__name__)
 
-_PASSAGE = {name: List(Value("string" if name == "tokens" else "int32")) for name in Passage._fields}
+PASSAGES = List({name: List(Value("string" if name == "tokens" else "int32")) for name in Passage._fields})
 # Bytes, because Arrow's strings cannot hold the stray bytes that real files have.
 _SOURCE = {"paths": List(Value("binary")), "texts": List(Value("large_binary")), "contract": Value("binary")}
 _ROWS_PER_WORKER = 200
@@ -51,12 +51,12 @@ def add_columns(
     return dataset.map(compute, features=features, num_proc=workers if workers > 1 else None, desc=title)
 
 
-def analyse_corpus(sources: Iterable[Source], functions: str) -> Dataset:
+def analyse_corpus(sources: Iterable[Source], inputs: InputSettings) -> Dataset:
     """The largest contract of each source, with its passages. Clones and sources with no passage go."""
 
     def largest_contract(row: Mapping[str, Any]) -> dict[str, Any]:
         try:
-            found = [(item.name, passages(item.money, functions)) for item in find_candidates(to_source(row))]
+            found = [(item.name, inputs.passages(item.tracing)) for item in find_candidates(to_source(row))]
         except SourceError:
             found = [("", [])]
         name, parts = max(found, key=lambda item: sum(len(part.tokens) for part in item[1]))
@@ -68,7 +68,7 @@ def analyse_corpus(sources: Iterable[Source], functions: str) -> Dataset:
             "shape": shape if parts else "",
         }
 
-    columns = {"passages": List(_PASSAGE), "shape": Value("string")}
+    columns = {"passages": PASSAGES, "shape": Value("string")}
     dataset = add_columns(to_dataset(sources), largest_contract, columns, "Analysing")
     shapes = list(dataset["shape"])
     kept = sorted({shape: position for position, shape in enumerate(shapes) if shape}.values())

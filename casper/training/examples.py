@@ -8,23 +8,25 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from datasets import List, Value
+from datasets import Dataset, List, Value
 
-from casper.detection.description import Description, describe
-from casper.encoder.inputs import WindowBuilder
+from casper.detection.description import Description, read_contract
+from casper.detection.mechanism import Mechanism
+from casper.encoder.inputs import InputSettings, WindowBuilder
+from casper.encoder.passages import Passage
 from casper.encoder.runtime import ExportedEncoder
 from casper.evaluation.families import find_families, signature
 from casper.sources import Source
 from casper.sources.contracts import find_candidates
 from casper.sources.labels import UNLABELLED, cell
-from casper.training.corpus import add_columns, to_dataset, to_source
+from casper.training.corpus import PASSAGES, add_columns, to_dataset, to_source
 from dfg import SourceError
 
 logger = logging.getLogger(__name__)
 
-_COLUMNS = {
+_ANALYSED = {
     "features": List(Value("large_binary")),
-    "embeddings": List(Value("binary")),
+    "passages": List(PASSAGES),
     "has_gaps": List(Value("bool")),
     "signature": Value("binary"),
 }
@@ -32,28 +34,27 @@ _COLUMNS = {
 
 @dataclass(frozen=True)
 class Examples:
-    """A value for each row.
+    """A value for each row. A cell that is not given is "".
 
     Attributes:
         contracts: The row's contracts. It has none if it could not be read.
-        given_families: Its `family` cell, or "".
         found_families: Its group of near-copies among these rows.
     """
 
     contracts: list[list[Description]]
     has_gaps: list[list[bool]]
     labels: np.ndarray
+    ids: np.ndarray
+    schemes: np.ndarray
+    given_folds: np.ndarray
     given_families: np.ndarray
     found_families: np.ndarray
 
     @cached_property
     def families(self) -> np.ndarray:
-        """The given families if every labelled row has one, and otherwise those found."""
-        return self.given_families if self._labelled_have_families else self.found_families
-
-    @cached_property
-    def _labelled_have_families(self) -> bool:
-        return bool((self.given_families[self.labels != UNLABELLED] != "").all())
+        """A number for the given families if every labelled row has one, and otherwise for those found."""
+        are_given = (self.given_families[self.labels != UNLABELLED] != "").all()
+        return np.unique(self.given_families, return_inverse=True)[1] if are_given else self.found_families
 
     def relatives(self, rows: np.ndarray) -> np.ndarray:
         """Which rows share a family with any of `rows`. Near-copies count, unless both have given ones."""
@@ -63,28 +64,62 @@ class Examples:
         return given | (found & ~(has_family & has_family[rows].all()))
 
 
+def analyse_sources(sources: Sequence[Source], inputs: InputSettings) -> Dataset:
+    """The part of each source's description that needs no model, so that it serves several encoders."""
+
+    def analyse(row: Mapping[str, Any]) -> dict[str, Any]:
+        source = to_source(row)
+        try:
+            candidates = find_candidates(source)
+            found = [read_contract(Mechanism(item.tracing), inputs) for item in candidates]
+        except SourceError:
+            candidates, found = [], []
+        return {
+            "features": [features.tobytes() for features, _ in found],
+            "passages": [[part._asdict() for part in parts] for _, parts in found],
+            "has_gaps": [bool(item.gaps) for item in candidates],
+            "signature": signature(source.files.values()).tobytes(),
+        }
+
+    return add_columns(to_dataset(sources), analyse, _ANALYSED, "Analysing").select_columns(list(_ANALYSED))
+
+
 def describe_sources(
-    sources: Sequence[Source], labels: np.ndarray, builder: WindowBuilder, export: Path
+    sources: Sequence[Source],
+    labels: np.ndarray,
+    builder: WindowBuilder,
+    export: Path,
+    analysed: Dataset | None = None,
 ) -> Examples:
-    """Analyse and embed every source with the encoder exported in `export`."""
-    dataset = add_columns(to_dataset(sources), _Describer(builder, export), _COLUMNS, "Describing")
+    """Embed every source with the encoder exported in `export`, analysing it first unless that is done."""
+    analysed = analysed or analyse_sources(sources, builder.settings)
+    columns = {"embeddings": List(Value("binary"))}
+    embedded = add_columns(
+        analysed.select_columns("passages"), _Embedder(builder, export), columns, "Embedding"
+    )
     contracts = [
         [
             Description(np.frombuffer(a, np.uint64), np.frombuffer(b, np.float32))
             for a, b in zip(*row, strict=True)
         ]
-        for row in zip(dataset["features"], dataset["embeddings"], strict=True)
+        for row in zip(analysed["features"], embedded["embeddings"], strict=True)
     ]
     if unread := sum(not found for found in contracts):
         logger.info(
             "%d of %d rows have no contract that can be read, and are not trained on.", unread, len(sources)
         )
-    signatures = np.stack([np.frombuffer(item, np.uint64) for item in dataset["signature"]])
-    given = np.array([cell(source, "family") or "" for source in sources])
-    return Examples(contracts, list(dataset["has_gaps"]), labels, given, find_families(signatures))
+    signatures = np.stack([np.frombuffer(item, np.uint64) for item in analysed["signature"]])
+    # Only an `id` cell: the id of a row without one holds the table's path, which a model must not keep.
+    ids = np.array([source.id if cell(source, "id") else "" for source in sources])
+    schemes, folds, families = (
+        np.array([cell(source, column) or "" for source in sources])
+        for column in ("scheme", "fold", "family")
+    )
+    gaps = list(analysed["has_gaps"])
+    return Examples(contracts, gaps, labels, ids, schemes, folds, families, find_families(signatures))
 
 
-class _Describer:
+class _Embedder:
     def __init__(self, builder: WindowBuilder, export: Path) -> None:
         self._builder = builder
         self._export = export
@@ -94,15 +129,5 @@ class _Describer:
         return ExportedEncoder(self._export)
 
     def __call__(self, row: Mapping[str, Any]) -> dict[str, Any]:
-        source = to_source(row)
-        try:
-            candidates = find_candidates(source)
-        except SourceError:
-            candidates = []
-        found = [describe(item.money, self._builder, self._encoder) for item in candidates]
-        return {
-            "features": [item.features.tobytes() for item in found],
-            "embeddings": [item.embedding.tobytes() for item in found],
-            "has_gaps": [bool(item.gaps) for item in candidates],
-            "signature": signature(source.files.values()).tobytes(),
-        }
+        windows = (self._builder.windows([Passage(**part) for part in parts]) for parts in row["passages"])
+        return {"embeddings": [self._encoder.embed(item).tobytes() for item in windows]}

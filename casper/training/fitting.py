@@ -3,26 +3,28 @@
 import logging
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 from casper.detection.classifier import Classifier, FeatureSpace
+from casper.detection.schemes import Schemes
 from casper.evaluation.metrics import best_threshold
 from casper.evaluation.splits import family_folds, training_weights
 from casper.sources.labels import UNLABELLED, require_both_classes
+from casper.training.bags import Bags
 from casper.training.examples import Examples
-from casper.training.self_training import Bags, SelfTrainer
+from casper.training.scheme_fitting import fit_schemes
+from casper.training.self_training import MARGIN_SLOPE, SelfTrainer
 from casper.training.settings import TrainSettings
 
 logger = logging.getLogger(__name__)
 
-_INNER_FOLDS = 3
-_STRENGTHS = (30.0, 300.0)
+_INNER_FOLDS = 4
 _EMBEDDING_WEIGHTS = (0.25, 0.5, 1.0)
 # With fewer families in a class, inner folds say more about chance than about the model.
 _FEWEST_FAMILIES = 9
@@ -31,18 +33,21 @@ _FEWEST_FAMILIES = 9
 @dataclass(frozen=True)
 class Fit:
     classifier: Classifier
+    schemes: Schemes
     threshold: float
     choices: dict[str, Any]
 
 
 @dataclass(frozen=True)
 class _Trial:
-    """One choice of settings, with its supervised model for each inner fold."""
+    """One choice of settings, with its model for each inner fold and Platt's fit to their held-out scores."""
 
-    strength: float
     embedding_weight: float
     trainers: list[SelfTrainer]
-    loss: float
+    slope: float = MARGIN_SLOPE
+    offset: float = 0.0
+    threshold: float = 0.5
+    loss: float = 0.0
 
 
 class Fitter:
@@ -61,85 +66,95 @@ class Fitter:
         folds = family_folds(self._labels, families, _INNER_FOLDS, settings.seed) if enough else None
         self._held_out = [] if folds is None else [folds == fold for fold in np.unique(folds)]
 
-        space = FeatureSpace.fit([item for row in self._rows for item in examples.contracts[row]])
-        trials = [trial for weight in _EMBEDDING_WEIGHTS for trial in self._trials(space, weight)]
-        self._best = min(trials, key=lambda trial: trial.loss)
-        self._space = replace(space, scale=space.scale * self._best.embedding_weight)
-        self._labelled = self._bags(self._space, self._rows)
-        self._supervised = self._supervise(
-            self._best.strength, self._labelled, np.ones(len(self._rows), bool)
+        sources = [examples.contracts[row] for row in self._rows]
+        # Counted once for each family, or the features of a scheme that is often copied would seem common.
+        firsts = np.unique(families * 2 + self._labels, return_index=True)[1]
+        space = FeatureSpace.fit([item for first in firsts for item in sources[first]])
+        bags = Bags.of(space, sources)
+        weights = _EMBEDDING_WEIGHTS if space.scale.any() else _EMBEDDING_WEIGHTS[:1]
+        trials = (
+            self._try(weight, bags.with_first_columns_scaled(len(space.mean), weight)) for weight in weights
         )
+        self._best = min(trials, key=lambda trial: trial.loss)
+        self._space = space.weighted(self._best.embedding_weight)
+        self._labelled = bags.with_first_columns_scaled(len(space.mean), self._best.embedding_weight)
+        self._supervised = SelfTrainer(settings).fit(self._labelled, self._labels, self._weights)
 
     @property
     def has_pool(self) -> bool:
         return len(self._pool_rows) > 0
 
-    def fit(self, rounds: int) -> Fit:
-        pool = self._bags(self._space, self._pool_rows if rounds else self._pool_rows[:0])
-        slope, offset, threshold = 1.0, 0.0, 0.5
-        if self._held_out:
-            trainers = []
-            for trainer, held_out in zip(self._best.trainers, self._held_out, strict=True):
-                unrelated = ~self._examples.relatives(self._rows[held_out])[self._pool_rows[: len(pool)]]
-                trainers.append(
-                    self._self_train(trainer, ~held_out, pool.take(np.flatnonzero(unrelated)), rounds)
-                )
-            slope, offset, probabilities = self._calibrate(trainers, self._labelled)
-            threshold = round(best_threshold(self._labels, probabilities, self._weights), 4)
-        final = self._self_train(self._supervised, np.ones(len(self._rows), bool), pool, rounds)
+    def fit(self) -> Fit:
+        """With self-training, unless the inner folds show that it makes the held-out loss worse."""
+        if self.has_pool and self._settings.rounds:
+            if self._self_trained_trial.loss <= self._best.loss:
+                return self.self_trained
+            logger.info("Self-training did worse on the inner folds, so the labels alone are used.")
+        return self.supervised
+
+    @cached_property
+    def supervised(self) -> Fit:
+        return self._finish(self._best, self._supervised)
+
+    @cached_property
+    def self_trained(self) -> Fit:
+        final = self._self_train(self._supervised, np.ones(len(self._rows), bool), self._pool)
         for number, count in enumerate(final.pseudo_counts, 1):
             logger.info("Round %d: %d positive and %d negative pseudo-labels.", number, count, count)
-        weights = (slope * final.model.coef_[0]).astype(np.float32)
-        classifier = Classifier(self._space, weights, float(slope * final.model.intercept_[0] + offset))
+        return self._finish(self._self_trained_trial, final)
+
+    @cached_property
+    def _pool(self) -> Bags:
+        return Bags.of(self._space, [self._examples.contracts[row] for row in self._pool_rows])
+
+    @cached_property
+    def _self_trained_trial(self) -> _Trial:
+        trainers = []
+        for trainer, held_out in zip(self._best.trainers, self._held_out, strict=True):
+            unrelated = ~self._examples.relatives(self._rows[held_out])[self._pool_rows]
+            trainers.append(self._self_train(trainer, ~held_out, self._pool.take(np.flatnonzero(unrelated))))
+        return self._calibrate(_Trial(self._best.embedding_weight, trainers), self._labelled)
+
+    def _finish(self, trial: _Trial, final: SelfTrainer) -> Fit:
+        weights = (trial.slope * final.model.coef_[0]).astype(np.float32)
+        classifier = Classifier(
+            self._space, weights, float(trial.slope * final.model.intercept_[0] + trial.offset)
+        )
         choices = {
-            "strength": self._best.strength,
-            "embedding_weight": self._best.embedding_weight,
+            "embedding_weight": trial.embedding_weight,
             "calibrated": bool(self._held_out),
+            "held_out_loss": round(trial.loss, 5),
             "labelled": len(self._rows),
-            "pool": len(pool),
+            "pool": len(self._pool_rows),
             "pseudo_labels_per_class": final.pseudo_counts,
         }
-        return Fit(classifier, threshold, choices)
+        schemes = fit_schemes(self._examples, self._rows[self._labels == 1], classifier)
+        return Fit(classifier, schemes, trial.threshold, choices)
 
-    def _trials(self, space: FeatureSpace, embedding_weight: float) -> list[_Trial]:
-        bags = self._bags(replace(space, scale=space.scale * embedding_weight), self._rows)
-        trials = []
-        for strength in _STRENGTHS:
-            trainers = [self._supervise(strength, bags, ~held_out) for held_out in self._held_out]
-            probabilities = self._calibrate(trainers, bags)[2] if trainers else self._labels
-            loss = log_loss(self._labels, probabilities, sample_weight=self._weights)
-            trials.append(_Trial(strength, embedding_weight, trainers, loss))
-        return trials
+    def _try(self, embedding_weight: float, bags: Bags) -> _Trial:
+        trainers = [
+            SelfTrainer(self._settings).fit(*self._part(bags, ~held_out)) for held_out in self._held_out
+        ]
+        return self._calibrate(_Trial(embedding_weight, trainers), bags)
 
     def _part(self, bags: Bags, chosen: np.ndarray) -> tuple[Bags, np.ndarray, np.ndarray]:
         return bags.take(np.flatnonzero(chosen)), self._labels[chosen], self._weights[chosen]
 
-    def _supervise(self, strength: float, bags: Bags, chosen: np.ndarray) -> SelfTrainer:
-        return SelfTrainer(strength, self._settings).fit(*self._part(bags, chosen))
+    def _self_train(self, trainer: SelfTrainer, chosen: np.ndarray, pool: Bags) -> SelfTrainer:
+        return deepcopy(trainer).self_train(*self._part(self._labelled, chosen), pool)
 
-    def _self_train(self, trainer: SelfTrainer, chosen: np.ndarray, pool: Bags, rounds: int) -> SelfTrainer:
-        return deepcopy(trainer).self_train(*self._part(self._labelled, chosen), pool, rounds)
-
-    def _calibrate(self, trainers: list[SelfTrainer], bags: Bags) -> tuple[float, float, np.ndarray]:
-        """Platt's slope and offset for the held-out scores, and the probabilities that they give."""
+    def _calibrate(self, trial: _Trial, bags: Bags) -> _Trial:
+        if not trial.trainers:
+            return trial
         scores = np.zeros(len(bags))
-        for trainer, held_out in zip(trainers, self._held_out, strict=True):
-            scores[held_out] = trainer.scores(bags.take(np.flatnonzero(held_out)))
-        platt = LogisticRegression().fit(scores[:, None], self._labels, sample_weight=self._weights)
-        # A slope below zero would turn the model against its own labels.
-        slope, offset = (
-            (platt.coef_.item(), platt.intercept_.item()) if platt.coef_.item() > 0 else (1.0, 0.0)
+        for trainer, held_out in zip(trial.trainers, self._held_out, strict=True):
+            scores[held_out] = trainer.scores(bags)[held_out]
+        platt = LogisticRegression(C=100).fit(scores[:, None], self._labels, sample_weight=self._weights)
+        if platt.coef_.item() > 0:  # a slope below zero would turn the model against its own labels
+            trial = replace(trial, slope=platt.coef_.item(), offset=platt.intercept_.item())
+        probabilities = expit(trial.slope * scores + trial.offset)
+        return replace(
+            trial,
+            threshold=round(best_threshold(self._labels, probabilities, self._weights), 4),
+            loss=log_loss(self._labels, probabilities, sample_weight=self._weights),
         )
-        return slope, offset, expit(slope * scores + offset)
-
-    def _bags(self, space: FeatureSpace, rows: np.ndarray) -> Bags:
-        contracts = [self._examples.contracts[row] for row in rows]
-        columns, values = [np.zeros(0, np.int32)], [np.zeros(0, np.float32)]
-        for places, numbers in (space.vector(item) for found in contracts for item in found):
-            columns.append(places.astype(np.int32))
-            values.append(numbers.astype(np.float32))
-        ends = np.cumsum([len(part) for part in columns], dtype=np.int32)
-        vectors = csr_array(
-            (np.concatenate(values), np.concatenate(columns), ends), (len(ends) - 1, space.size)
-        )
-        return Bags(vectors, np.cumsum([0, *map(len, contracts)]))

@@ -20,7 +20,7 @@ from tokenizers import Tokenizer
 from tqdm import tqdm
 
 from casper.encoder.folder import require_unused
-from casper.encoder.inputs import InputSettings, WindowBuilder
+from casper.encoder.inputs import WindowBuilder
 from casper.encoder.model import GraphEncoder
 from casper.errors import InputError
 from casper.sources import Source
@@ -66,11 +66,9 @@ def pretrain(
         require_unused(output, "choose another --output, or pass --resume to go on with a run that it holds")
     accelerator = Accelerator(kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)])
     encoder = GraphEncoder.load(start_from) if start_from else None
-    inputs = (
-        encoder.builder.settings if encoder else InputSettings(settings.window_length, settings.functions)
-    )
+    inputs = encoder.builder.settings if encoder else settings.inputs
 
-    corpus = analyse_corpus(sources, inputs.functions)
+    corpus = analyse_corpus(sources, inputs)
     digest = hashlib.sha256("".join(corpus["shape"]).encode()).hexdigest()
     if saved and saved["corpus"] != digest:
         raise InputError(f"{output} was started on other data; give the same data, or another --output")

@@ -7,49 +7,28 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
+from sklearn.svm import LinearSVC
 
+from casper.training.bags import Bags
 from casper.training.settings import TrainSettings
 
-
-@dataclass(frozen=True)
-class Bags:
-    """The contracts of some sources. Source i has the rows `starts[i]:starts[i + 1]`, and at least one."""
-
-    vectors: csr_array
-    starts: np.ndarray
-
-    def __len__(self) -> int:
-        return len(self.starts) - 1
-
-    def take(self, sources: np.ndarray) -> "Bags":
-        sizes = np.diff(self.starts)[sources]
-        starts = np.concatenate([[0], sizes.cumsum()])
-        return Bags(
-            self.vectors[np.arange(starts[-1]) + np.repeat(self.starts[sources] - starts[:-1], sizes)], starts
-        )
-
-    def highest(self, scores: np.ndarray) -> np.ndarray:
-        """The row of each source's highest-scoring contract."""
-        sources = np.repeat(np.arange(len(self)), np.diff(self.starts))
-        return np.lexsort((-scores, sources))[self.starts[:-1]]
+# Turns a margin into log-odds where no calibration is at hand: a row on the margin has probability 0.95.
+MARGIN_SLOPE = 3.0
 
 
 @dataclass
 class SelfTrainer:
-    """A logistic classifier. A source scores as its highest-scoring contract, in training as in a scan.
+    """A linear SVM. A source scores as its highest-scoring contract, in training as in a scan.
 
     Attributes:
-        strength: The inverse of the L2 penalty, as scikit-learn's `C`.
         pseudo_counts: How many pseudo-labels of each class every round trained on.
     """
 
-    strength: float
     settings: TrainSettings
     pseudo_counts: list[int] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.model = LogisticRegression(C=self.strength, warm_start=True, max_iter=300, tol=1e-6)
+        self.model = LinearSVC(C=self.settings.strength, dual=True, tol=0.01, random_state=self.settings.seed)
 
     def fit(self, labelled: Bags, labels: np.ndarray, weights: np.ndarray) -> "SelfTrainer":
         """Learn from the labels alone (eq. 13)."""
@@ -60,17 +39,17 @@ class SelfTrainer:
         return self
 
     def self_train(
-        self, labelled: Bags, labels: np.ndarray, weights: np.ndarray, pool: Bags, rounds: int
+        self, labelled: Bags, labels: np.ndarray, weights: np.ndarray, pool: Bags
     ) -> "SelfTrainer":
-        """Go on from `fit` until the pseudo-labels stop changing, or for `rounds`.
+        """Go on from `fit` until the pseudo-labels stop changing, or for the set rounds.
 
         Unlike eq. 15-17, pseudo-labels are hard, kept apart from the labels, and drawn anew each round.
         """
         priority = np.random.default_rng(self.settings.seed).permutation(len(pool))
         previous = np.zeros(0, int)
-        for _ in range(rounds if len(pool) else 0):
+        for _ in range(self.settings.rounds if len(pool) else 0):
             rows, scores = self._highest(pool)
-            negatives, positives = confident(expit(scores), self.settings.confidence, priority)
+            negatives, positives = confident(expit(MARGIN_SLOPE * scores), self.settings.confidence, priority)
             chosen = np.concatenate([negatives, positives])
             if not len(chosen) or np.array_equal(chosen, previous):
                 break
@@ -88,7 +67,7 @@ class SelfTrainer:
         return self
 
     def scores(self, bags: Bags) -> np.ndarray:
-        """Each source's log-odds."""
+        """Each source's margin."""
         return self._highest(bags)[1]
 
     def _highest(self, bags: Bags) -> tuple[np.ndarray, np.ndarray]:

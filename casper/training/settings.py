@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from casper.encoder.inputs import CHOICES, InputSettings
 from casper.errors import InputError
 
 
@@ -31,8 +32,8 @@ class Settings:
 
 @dataclass(frozen=True)
 class PretrainSettings(Settings):
-    masked_steps: int = _setting(12_000, "steps of the masked-token stage")
-    contrastive_steps: int = _setting(300, "steps of the contrastive stage")
+    masked_steps: int = _setting(5000, "steps of the masked-token stage")
+    contrastive_steps: int = _setting(1000, "steps of the contrastive stage")
     masked_slots: int = _setting(8192, "pieces and nodes in a masked-token batch, per process", low=1)
     masked_rate: float = _setting(2e-3, "peak learning rate of the masked-token stage", low=1e-12)
     batch_size: int = _setting(16, "contracts in a contrastive batch, per process", low=2)
@@ -46,13 +47,19 @@ class PretrainSettings(Settings):
     width: int = _setting(128, "hidden size of a new encoder, a multiple of 32", low=32)
     vocabulary: int = _setting(4096, "pieces in a new encoder's vocabulary", low=261)
     window_length: int = _setting(192, "pieces and nodes in a window of a new encoder", low=24)
-    functions: str = _setting("money", "which functions a new encoder reads", choices=("money", "all"))
+    functions: str = _setting("money", "which functions a new encoder reads", choices=CHOICES["functions"])
+    text: str = _setting("normal", "whether a new encoder reads them name-blind", choices=CHOICES["text"])
+    nodes: str = _setting("graph", "whether a new encoder reads graph nodes", choices=CHOICES["nodes"])
     save_every: int = _setting(200, "steps between checkpoints", low=1)
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.width % 32:
             raise InputError(f"width must be a multiple of 32, not {self.width}")
+
+    @property
+    def inputs(self) -> InputSettings:
+        return InputSettings(self.window_length, self.functions, self.text, self.nodes)
 
     def planned_steps(self, max_steps: int | None) -> dict[str, int]:
         """The steps of each stage. A cap shortens both in proportion, and leaves each at least one."""
@@ -69,6 +76,7 @@ class PretrainSettings(Settings):
 
 @dataclass(frozen=True)
 class TrainSettings(Settings):
+    strength: float = _setting(1.0, "inverse of the classifier's penalty, as scikit-learn's C", low=1e-6)
     confidence: float = _setting(0.95, "probability that a pseudo-label needs", low=0.5, high=1)
-    rounds: int = _setting(10, "most rounds of self-training; 0 uses the labels alone")
+    rounds: int = _setting(3, "most rounds of self-training; 0 uses the labels alone")
     pseudo_weight: float = _setting(0.85, "weight of the pseudo-labels' loss, against 1 for the labels'")

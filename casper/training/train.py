@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from datasets import Dataset
 
 from casper.encoder.export import export_encoder
 from casper.encoder.folder import PRETRAINED_ENCODER, require_unused, write_manifest
@@ -33,10 +34,14 @@ def train(
     encoder_folder: Path | None = None,
     task: str = "ponzi",
     label_column: str = "label",
+    analysed: Dataset | None = None,
 ) -> None:
     """Fit the self-training classifier on a frozen encoder, by default the shipped one.
 
     Rows of `sources` with no label join `unlabelled` as the pool. The verdicts are `task` and `not_<task>`.
+
+    Args:
+        analysed: What `analyse_sources` gave for `sources` and then `unlabelled`, if that is at hand.
     """
     if not re.fullmatch(r"[a-z][a-z0-9_-]*", task) or task == "assessed" or task.startswith("not_"):
         raise InputError(f"the task must be a lower-case name such as honeypot, not {task!r}")
@@ -50,10 +55,11 @@ def train(
     with TemporaryDirectory(dir=output.parent, prefix=".casper-") as scratch:
         folder = Path(scratch)
         export_encoder(encoder, folder)
-        examples = describe_sources(rows + pool, labels, encoder.builder, folder)
+        examples = describe_sources(rows + pool, labels, encoder.builder, folder, analysed)
         logger.info("Fitting the classifier.")
-        fit = Fitter(examples, np.arange(len(labels)), settings).fit(settings.rounds)
+        fit = Fitter(examples, np.arange(len(labels)), settings).fit()
         fit.classifier.save(folder)
+        fit.schemes.save(folder)
         digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.iterdir()))).hexdigest()
         details = {"name": f"{task}-{digest[:12]}", "task": task, "threshold": fit.threshold}
         write_manifest(

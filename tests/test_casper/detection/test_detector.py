@@ -7,12 +7,12 @@ import pytest
 from samples import CASES, DATA, EXAMPLES, SOLIDITY_FILES, needs_data, read
 
 from casper import Detector, InputError
-from casper.detection.description import describe
 from casper.detection.detector import SHIPPED_MODEL
+from casper.detection.mechanism import Mechanism
 from casper.encoder.folder import PRETRAINED_ENCODER
+from casper.evaluation.disguise import disguise
 from casper.sources import Source, read_sources
 from casper.sources.contracts import find_candidates
-from solidity_aug import augment
 
 DOUBLER, ESCROW = read(EXAMPLES / "doubler.sol"), read(EXAMPLES / "escrow.sol")
 
@@ -22,9 +22,12 @@ def detector():
     return Detector.load()
 
 
+def describe(detector, source):
+    return detector.describe(Mechanism(find_candidates(Source("", {"": source}))[0].tracing))
+
+
 def features(detector, source):
-    money = find_candidates(Source("", {"": source}))[0].money
-    return describe(money, detector.builder, detector.encoder).features.tolist()
+    return describe(detector, source).features.tolist()
 
 
 def test_a_verdict_with_its_evidence(detector):
@@ -113,8 +116,10 @@ def test_units_pragmas_imports_comments_and_idle_code_change_nothing(detector, o
 
 
 @pytest.mark.parametrize("path", SOLIDITY_FILES, ids=lambda path: path.name)
-def test_sparse_features_ignore_names(detector, path):
-    assert features(detector, augment(read(path), "weak", 0)) == features(detector, read(path))
+def test_a_disguise_changes_nothing_that_the_model_reads(detector, path):
+    plain, disguised = describe(detector, read(path)), describe(detector, disguise(read(path)))
+    assert plain.features.tolist() == disguised.features.tolist()
+    assert plain.embedding.tolist() == disguised.embedding.tolist()
 
 
 def test_sparse_features_ignore_the_order_of_functions(detector):
@@ -123,11 +128,10 @@ def test_sparse_features_ignore_the_order_of_functions(detector):
 
 
 def test_the_score_equals_a_plain_dot_product(detector):
-    money = find_candidates(Source("", {"": DOUBLER}))[0].money
-    description = describe(money, detector.builder, detector.encoder)
+    description = describe(detector, DOUBLER)
     classifier, space = detector.classifier, detector.classifier.space
     sparse = np.isin(space.features, description.features) * space.rarity
-    for block in range(3):
+    for block in range(4):
         inside = space.features >> np.uint64(62) == block
         sparse[inside] /= np.linalg.norm(sparse[inside])
     score = np.concatenate([(description.embedding - space.mean) * space.scale, sparse]) @ classifier.weights
@@ -152,7 +156,9 @@ def test_a_model_made_for_other_inputs_is_refused(key, tmp_path):
         Detector.load(folder)
 
 
-@pytest.mark.parametrize("name", ["casper.json", "encoder.onnx", "classifier.safetensors", "tokenizer.json"])
+@pytest.mark.parametrize(
+    "name", ["casper.json", "encoder.onnx", "classifier.safetensors", "schemes.safetensors", "tokenizer.json"]
+)
 def test_a_damaged_model_is_refused(name, tmp_path):
     folder = shutil.copytree(SHIPPED_MODEL, tmp_path / "model")
     (folder / name).write_bytes((folder / name).read_bytes()[:100])

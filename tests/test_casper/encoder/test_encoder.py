@@ -21,8 +21,8 @@ def encoder(tiny_encoder):
     return GraphEncoder.load(tiny_encoder).requires_grad_(False)
 
 
-def passages_of(source, functions="money"):
-    return passages(find_candidates(Source("", {"": source}))[0].money, functions)
+def passages_of(source, functions="money", text="normal"):
+    return passages(find_candidates(Source("", {"": source}))[0].tracing, functions, text)
 
 
 def may_read(window, query, key):
@@ -77,7 +77,7 @@ def test_an_embedding_does_not_depend_on_its_batch(encoder):
 
 
 def test_a_long_function_is_read_to_its_end(encoder):
-    [passage] = passages_of(in_function("a += b * c;" * 200 + "msg.sender.transfer(a);"))
+    [passage] = passages_of(in_function("a += b * c;" * 200 + "msg.sender.transfer(a);"), text="source")
     windows = encoder.builder.windows([passage])
     decode = encoder.builder.tokenizer.decode
     assert len(windows) > 5
@@ -91,7 +91,7 @@ def test_a_long_function_is_read_to_its_end(encoder):
 
 def test_only_money_functions_are_read_by_default():
     source = read(CASES / "logic_after_512.sol")
-    assert [passage.tokens[1] for passage in passages_of(source)] == ["join"]
+    assert [passage.tokens[1] for passage in passages_of(source, text="source")] == ["join"]
     assert len(passages_of(source, "all")) == 41
 
 
