@@ -8,7 +8,7 @@ from dfg.flow import function_flow, initial_flow
 from dfg.occurrences import Call, Declarations, Edge, Flow
 from dfg.parser import parse
 from dfg.pointers import stores_through_pointers
-from dfg.program import Program
+from dfg.program import Links, Program
 from dfg.scopes import bind
 from dfg.syntax import Contract, Function, Unit
 
@@ -61,9 +61,9 @@ def _reachable(starts: Iterable[Flow], neighbours: Callable[[Flow], Iterable[Flo
 class Analysis:
     """Parsed and bound sources. Each function's flow is worked out once, when first needed."""
 
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: Sources, links: Links | None = None) -> None:
         files = {"": sources} if isinstance(sources, str) else sources
-        self.program = Program(parse(text, path) for path, text in files.items())
+        self.program = Program((parse(text, path) for path, text in files.items()), links)
         bind(self.program)
         self._declarations = Declarations()
         self._flows: dict[Function | Contract | Unit, Flow] = {}

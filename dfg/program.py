@@ -1,11 +1,14 @@
 """Parsed files joined by their imports: which declaration a name means, and who inherits from whom."""
 
 import posixpath
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
 from dfg.expressions import deeper
-from dfg.syntax import Contract, Declaration, Function, Node, Symbol, Unit, Using
+from dfg.syntax import Contract, Declaration, Function, Import, Node, Symbol, Unit, Using
+
+Links = Mapping[tuple[str, str], str]
+"""The file that an import means, by the importing file and the import's text, as remappings decide it."""
 
 
 def resolve_import(importer: str, imported: str, paths: Collection[str]) -> str | None:
@@ -21,20 +24,27 @@ def resolve_import(importer: str, imported: str, paths: Collection[str]) -> str 
     return endings[0] if len(endings) == 1 else None
 
 
+def imported_name(unit: Unit, name: str) -> str:
+    """What a name is called in the file that it is imported from."""
+    return next((entry.symbols[name] for entry in unit.imports if name in entry.symbols), name)
+
+
 def dotted_name(node: Node) -> str:
     return f"{dotted_name(node.children[0])}.{node.text}" if node.kind == "member" else node.text
 
 
 class Program:
-    def __init__(self, units: Iterable[Unit]) -> None:
+    def __init__(self, units: Iterable[Unit], links: Links | None = None) -> None:
         self.units = list(units)
         by_path = {posixpath.normpath(unit.file.path): unit for unit in self.units}
-        self._imported = {
-            entry: by_path[path]
-            for importer, unit in by_path.items()
-            for entry in unit.imports
-            if (path := resolve_import(importer, entry.path, by_path))
-        }
+        self._imported: dict[Import, Unit] = {}
+        for importer, unit in by_path.items():
+            for entry in unit.imports:
+                path = (links or {}).get((unit.file.path, entry.path))
+                path = posixpath.normpath(path) if path else resolve_import(importer, entry.path, by_path)
+                if path in by_path:
+                    self._imported[entry] = by_path[path]
+        self._has_loose_imports = len(self._imported) < sum(len(unit.imports) for unit in self.units)
         self._lineages: dict[Contract, list[Contract]] = {}
         self._lookups: dict[tuple[Contract | Unit, str], list[Declaration]] = {}
 
@@ -72,10 +82,13 @@ class Program:
         if found := self._exported(scope, name):
             return found
         # Joined and remapped sources keep imports that lead nowhere, although the names are at hand.
-        original = next((entry.symbols[name] for entry in scope.imports if name in entry.symbols), name)
-        if any(entry not in self._imported for entry in scope.imports):
-            return next((unit.by_name[original] for unit in self.units if original in unit.by_name), [])
-        return []
+        if not (scope.imports and self._has_loose_imports):
+            return []
+        original = imported_name(scope, name)
+        holders = [unit for unit in self.units if original in unit.by_name]
+        # A guess between two different declarations could pass over the one that is deployed.
+        is_clear = len({unit.file.code for unit in holders}) == 1
+        return holders[0].by_name[original] if is_clear else []
 
     def _exported(self, start: Unit, wanted: str) -> list[Declaration]:
         queue = [(start, wanted)]

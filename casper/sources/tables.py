@@ -1,138 +1,190 @@
-"""Reads tables of contracts: Parquet, CSV and JSON Lines. Rows are streamed."""
+"""Reads tables of contracts: Parquet, CSV, JSON Lines and JSON. Rows are streamed."""
 
 import csv
+import io
 import json
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
-from pathlib import Path
-from typing import TextIO
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import chain, zip_longest
+from typing import IO, Any, TextIO
 
 from casper.errors import InputError
-from casper.sources.source import Source
-
-_SEPARATORS = ",;\t|"
-_LINES_ABOVE_HEADER = 50
+from casper.sources.downloads import parse_json
+from casper.sources.headers import find_header
+from casper.sources.source import Source, Stream
+from casper.sources.texts import source_of_text
+from casper.sources.trees import MOST_DOWNLOAD_BYTES
+from dfg.text import decode
 
 Row = Mapping[str, object] | str
 """A row's cells by column, or why it could not be read."""
 
+Fetch = Callable[[str, str | None], Source]
+"""Gives the source at an address or link, on a chain if one is named."""
 
-def is_table(path: Path) -> bool:
-    return path.suffix.lower() in _READERS
+Rows = tuple[Iterator[Row], int | None]
+
+_ADDRESS_COLUMN = re.compile(r"(?:contract[ _]?)?address")
+# An export of transactions has a column of contract addresses too.
+_SENDER_COLUMNS = {"from", "from_address", "fromaddress"}
 
 
-def read_table(path: Path) -> Iterator[Source]:
-    """A source for each row, in order. A table with no `source` column or no rows is refused at once."""
-    sources = _sources(path)
-    first = next(sources, None)
+def read_table(name: str, kind: str, file: IO[bytes], fetch: Fetch | None) -> Stream:
+    """A source for each row, in order. A table that has no contracts is refused at once.
+
+    Args:
+        kind: A key of `READERS`.
+        fetch: If given, a table may have addresses in place of sources.
+    """
+    rows, count = READERS[kind](name, file, fetch is not None)
+    first = next(rows, None)
     if first is None:
-        raise InputError(f"{path} has no rows")
-    return chain([first], sources)
+        raise InputError(f"{name} has no rows")
+    numbered = enumerate(chain([first], rows), 1)
+    return Stream((_source(f"{name}:{number}", row, fetch) for number, row in numbered), count)
 
 
-def _sources(path: Path) -> Iterator[Source]:
-    for number, row in enumerate(_READERS[path.suffix.lower()](path), 1):
-        if isinstance(row, str):
-            yield Source(f"{path}:{number}", problem=row)
-            continue
-        cells = {_column(name): value for name, value in row.items()}
-        text = cells.pop("source", None)
-        id_ = _text(cells.get("id")) or f"{path}:{number}"
-        contract, network = _text(cells.get("contract")), _text(cells.get("chain"))
-        if isinstance(text, str):
-            yield Source(id_, {id_: text}, contract, network, columns=cells)
-        else:
-            yield Source(id_, {}, contract, network, "the row's `source` holds no text", columns=cells)
+def is_header(names: Iterable[str], addresses_serve: bool = True) -> bool:
+    columns = set(map(_column, names))
+    return "source" in columns or (addresses_serve and _address_column(columns) is not None)
+
+
+def as_text(file: IO[bytes]) -> TextIO:
+    return io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape", newline="")
+
+
+def _source(place: str, row: Row, fetch: Fetch | None) -> Source:
+    if isinstance(row, str):
+        return Source(place, problem=row)
+    cells = {_column(name): value for name, value in row.items()}
+    id_, contract, network = (_text(cells.get(name)) for name in ("id", "contract", "chain"))
+    column = None if "source" in cells else _address_column(cells)
+    text = cells.pop("source", None)
+    if fetch and column:
+        source = fetch(_text(cells[column]) or "", network)
+        return replace(source, id=id_ or source.id or place, columns=cells)
+    id_ = id_ or _text(cells.get("address")) or place
+    if isinstance(text, str):
+        source = source_of_text(id_, text)
+    else:
+        source = Source(id_, problem="the row's `source` holds no text; fill it in, or scan the address")
+    return replace(source, contract=contract or source.contract, chain=network or source.chain, columns=cells)
 
 
 def _column(name: str) -> str:
     return name.strip().lower()
 
 
+def _address_column(columns: Collection[str]) -> str | None:
+    return (
+        next(filter(_ADDRESS_COLUMN.fullmatch, columns), None)
+        if _SENDER_COLUMNS.isdisjoint(columns)
+        else None
+    )
+
+
 def _text(cell: object) -> str | None:
     return None if cell is None else str(cell).strip() or None
 
 
-def _check_columns(path: Path, names: Iterable[str]) -> None:
-    columns = [_column(name) for name in names]
-    if "source" not in columns:
-        raise InputError(f"{path} has no `source` column; its columns are: {', '.join(columns)[:200]}")
-    for name in ("id", "source", "label"):
-        if columns.count(name) > 1:
-            raise InputError(f"{path} has more than one `{name}` column")
+def _check_columns(name: str, names: Iterable[str], addresses_serve: bool) -> None:
+    columns = list(map(_column, names))
+    if not is_header(columns, addresses_serve):
+        wanted = "`source` column" + ", and no `address` column of contracts" * addresses_serve
+        raise InputError(f"{name} has no {wanted}; its columns are: {', '.join(columns)[:200]}")
+    for column in ("id", "source", "label"):
+        if columns.count(column) > 1:
+            raise InputError(f"{name} has more than one `{column}` column")
+    if "source" not in columns and len(list(filter(_ADDRESS_COLUMN.fullmatch, columns))) > 1:
+        raise InputError(f"{name} has more than one column of addresses; keep the contracts' one")
 
 
-def _open_text(path: Path) -> TextIO:
-    return path.open(encoding="utf-8-sig", errors="surrogateescape", newline="")
-
-
-def _parquet_rows(path: Path) -> Iterator[Row]:
+def _parquet_rows(name: str, file: IO[bytes], addresses_serve: bool) -> Rows:
     import pyarrow.parquet  # slow to import, and a scan of files does not need it
 
+    def unreadable(error: Exception) -> InputError:
+        return InputError(f"{name} is not a readable Parquet file: {error}")
+
+    def rows() -> Iterator[Row]:
+        try:
+            for batch in table.iter_batches(batch_size=256):
+                yield from batch.to_pylist()
+        except (pyarrow.ArrowException, OSError, UnicodeDecodeError) as error:
+            raise unreadable(error) from error
+
     try:
-        table = pyarrow.parquet.ParquetFile(path)
-        _check_columns(path, table.schema_arrow.names)
-        for batch in table.iter_batches(batch_size=256):
-            yield from batch.to_pylist()
-    except pyarrow.ArrowException as error:
-        raise InputError(f"{path} is not a readable Parquet file: {error}") from error
+        table = pyarrow.parquet.ParquetFile(file)
+    except (pyarrow.ArrowException, OSError) as error:
+        raise unreadable(error) from error
+    _check_columns(name, table.schema_arrow.names, addresses_serve)
+    return rows(), table.metadata.num_rows
 
 
-def _csv_rows(path: Path) -> Iterator[Row]:
-    csv.field_size_limit(2**31 - 1)
-    with _open_text(path) as file:
-        header, separator = _find_header(path, file)
-        reader = csv.reader(file, delimiter=separator, strict=True)
+def _csv_rows(name: str, file: IO[bytes], addresses_serve: bool) -> Rows:
+    def rows() -> Iterator[Row]:
+        reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
         try:
             for cells in reader:
                 if any(cell.strip() for cell in cells[len(header) :]):
                     yield f"the row has {len(cells)} cells under {len(header)} columns; check its quotes"
-                elif any(cell.strip() for cell in cells):
-                    yield dict(zip(header, cells, strict=False))
+                elif any(cell.strip() for cell in cells) and cells != header:  # joined files repeat it
+                    yield dict(zip_longest(header, cells[: len(header)]))
         except csv.Error as error:
-            raise InputError(
-                f"{path} is not valid CSV, {reader.line_num} lines below its header: {error}"
-            ) from error
+            place = f"line {line + reader.line_num}"
+            raise InputError(f"{name} is not valid CSV at {place} ({error}); check its quotes") from error
+
+    text = as_text(file)
+    # A line of export details, as in `Address,0x...`, is no header.
+    header, separator, line = find_header(
+        text, lambda cells: is_header(cells, addresses_serve) and not any(c.startswith("0x") for c in cells)
+    )
+    if not line and any("\0" in cell for cell in header):
+        raise InputError(f"{name} is not UTF-8 text; save it as UTF-8")
+    _check_columns(name, header, addresses_serve)
+    if not line:
+        raise InputError(f"{name} has no header; put a line with `id,source` above its rows")
+    return rows(), None
 
 
-def _find_header(path: Path, file: TextIO) -> tuple[list[str], str]:
-    """Read past any title, up to the first line that has a `source` cell under some separator."""
-    first: list[str] = []
-    for line in islice(file, _LINES_ABOVE_HEADER):
-        if "\0" in line:
-            raise InputError(f"{path} is not UTF-8 text; save it as UTF-8")
-        for separator in _SEPARATORS:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            first = first or cells
-            if "source" in map(_column, cells):
-                _check_columns(path, cells)
-                return cells, separator
-    raise InputError(f"{path} has no `source` column; its first line is: {','.join(first)[:200]}")
+def _jsonl_rows(name: str, file: IO[bytes], addresses_serve: bool) -> Rows:
+    text = as_text(file)
+    _check_objects(name, _json_objects(text), addresses_serve)
+    text.seek(0)
+    return _json_objects(text), None
 
 
-def _jsonl_rows(path: Path) -> Iterator[Row]:
-    # Each line names its own columns, so the table lacks `source` only if every line does.
+def _json_rows(name: str, file: IO[bytes], addresses_serve: bool) -> Rows:
+    items = parse_json(decode(file.read(MOST_DOWNLOAD_BYTES + 1)))
+    rows = [_row(item, f"item {number}") for number, item in enumerate(items, 1)]
+    _check_objects(name, rows, addresses_serve)
+    return iter(rows), len(rows)
+
+
+def _check_objects(name: str, rows: Iterable[Row], addresses_serve: bool) -> None:
+    """Each object names its own columns, so the table lacks `source` only if every one does."""
     names: dict[str, None] = {}
-    for row in _json_objects(path):
+    for row in rows:
         names |= {} if isinstance(row, str) else dict.fromkeys(map(_column, row))
-        if "source" in names:
+        if is_header(names, addresses_serve):
             break
     if not names:
-        raise InputError(f"{path} has no rows: each line must be a UTF-8 JSON object with a `source`")
-    _check_columns(path, names)
-    return _json_objects(path)
+        raise InputError(f"{name} has no rows: each line must be a UTF-8 JSON object with a `source`")
+    _check_columns(name, names, addresses_serve)
 
 
-def _json_objects(path: Path) -> Iterator[Row]:
-    with _open_text(path) as file:
-        for number, line in enumerate(file, 1):
-            if line.strip():
-                try:
-                    row = json.loads(line)
-                except (ValueError, RecursionError):
-                    row = None
-                yield row if isinstance(row, dict) else f"line {number} is not a JSON object"
+def _json_objects(lines: Iterable[str]) -> Iterator[Row]:
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            try:
+                value = json.loads(line)
+            except (ValueError, RecursionError):
+                value = None
+            yield _row(value, f"line {number}")
 
 
-_READERS = {".parquet": _parquet_rows, ".csv": _csv_rows, ".tsv": _csv_rows}
-_READERS |= {".jsonl": _jsonl_rows, ".ndjson": _jsonl_rows}
+def _row(value: Any, place: str) -> Row:
+    return value if isinstance(value, dict) else f"{place} is not a JSON object; mend it or remove it"
+
+
+READERS = {"parquet": _parquet_rows, "csv": _csv_rows, "jsonl": _jsonl_rows, "json": _json_rows}

@@ -5,7 +5,6 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -15,13 +14,12 @@ import pyarrow.parquet as pq
 from casper.errors import InputError
 from casper.graph.history.formats import TOKEN_COLUMNS, Format, column_key, recognise
 from casper.graph.history.values import as_text
+from casper.sources.headers import find_header
 from casper.sources.replies import ExplorerError, is_reply, unwrap
 
 MOST_ROWS = 2_000_000
 MOST_TEXT_BYTES = 2**30
 _BATCH_ROWS = 50_000
-_LINES_ABOVE_HEADER = 50
-_SEPARATORS = ",;\t|"
 _NOT_SPACE = re.compile(r"\S")
 
 
@@ -145,9 +143,10 @@ def _json_values(path: Path) -> Iterator[Any]:
 
 
 def _csv_batches(path: Path) -> Iterator[Batch]:
-    csv.field_size_limit(2**31 - 1)  # a contract's creation code is one cell
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        header, separator, header_line = _find_header(path, file)
+        header, separator, header_line = find_header(file, _is_header)
+        if not header:
+            raise InputError(f"{path} is empty; export it again")
         format_, names = _layout(path, header)
         used = [header.index(name) for name in names.values()]
         export, rows, lines = str(path), list[list[str]](), list[int]()
@@ -191,16 +190,6 @@ def _csv_rows(
         raise InputError(f"{path}, line {above + reader.line_num}: not valid CSV: {error}") from None
 
 
-def _find_header(path: Path, file: TextIO) -> tuple[list[str], str, int]:
-    """Read past any title, to the header. With none, give the likeliest line, for the message."""
-    widest: list[str] = []
-    for number, line in enumerate(islice(file, _LINES_ABOVE_HEADER), 1):
-        for separator in _SEPARATORS:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            # A line of export details, as in `Address,0x...`, is no header.
-            if not any(cell.startswith("0x") for cell in cells) and recognise(list(map(column_key, cells))):
-                return cells, separator, number
-            widest = max(widest, [cell for cell in cells if cell.strip()], key=len)
-    if not widest:
-        raise InputError(f"{path} is empty; export it again")
-    return widest, ",", 0
+def _is_header(cells: list[str]) -> bool:
+    # A line of export details, as in `Address,0x...`, is no header.
+    return not any(cell.startswith("0x") for cell in cells) and bool(recognise(list(map(column_key, cells))))

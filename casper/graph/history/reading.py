@@ -13,6 +13,7 @@ from casper.graph.history.formats import CONTRACT_LIST, Format
 from casper.graph.history.merge import Export, merge
 from casper.graph.history.rows import is_between_accounts, read_contracts, read_rows
 from casper.graph.history.table import SCHEMA, Gap, History, is_one_of
+from casper.sources import saved
 
 _SUFFIXES = (".parquet", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 
@@ -61,6 +62,7 @@ def list_files(paths: Iterable[str | Path]) -> list[Path]:
     for path in map(Path, paths):
         if path.is_dir():
             found = [p for p in sorted(path.glob("[!.]*")) if p.suffix.lower() in _SUFFIXES and p.is_file()]
+            found = [p for p in found if not p.name.endswith(saved.SUFFIX)]  # `casper fetch` saves both kinds
             if not found:
                 raise InputError(f"{path} holds no Parquet, CSV or JSON file")
         elif path.is_file():

@@ -1,0 +1,107 @@
+"""Chooses the files of a folder or archive that are its own, and reads them."""
+
+import logging
+import posixpath
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, takewhile
+from pathlib import Path
+
+from casper.errors import InputError
+from casper.sources.files import read_if_download, read_member
+from casper.sources.layouts import Layout
+from casper.sources.resolver import Resolver
+from casper.sources.source import Source, Stream
+from casper.sources.trees import Tree, folders_above, unreadable, walk
+
+logger = logging.getLogger(__name__)
+
+SOURCE_SUFFIXES = (".sol", ".vy")
+# Beside a project's sources, these are its settings and build products.
+DOWNLOAD_SUFFIXES = (".json", ".zip")
+_TEST_SUFFIXES = (".t.sol", ".s.sol")
+
+
+def read_project(tree: Tree, top: str) -> Stream:
+    """Dependencies serve only as imports. What a project marks as tests and scripts is left out."""
+    project = _Project(tree, top)
+    if not project.own and not project.failures:
+        raise project.nothing_found()
+    return Stream(project.sources(), len(project.own) + len(project.failures))
+
+
+class _Project:
+    def __init__(self, tree: Tree, top: str) -> None:
+        self._tree, self._top, self._name = tree, top, tree.label(top)
+        self._resolver = Resolver(tree, top)
+        self.failures: list[Source] = []
+        found = sorted(filter(self._is_wanted, walk(tree, top, self._enters, self._note_failure)))
+        self.own = [path for path in found if not self._is_test(path)]
+        if left_out := len(found) - len(self.own):
+            logger.info(
+                "Test and script files left out of %r: %d. Name one to scan it.", self._name, left_out
+            )
+
+    def sources(self) -> Iterator[Source]:
+        found = (source for path in self.own for source in self._read(path))
+        is_empty = True
+        for source in chain(self.failures, found):
+            is_empty = False
+            yield replace(source, project=self._name)
+        if is_empty:
+            raise self.nothing_found()
+
+    def nothing_found(self) -> InputError:
+        return InputError(
+            f"{self._name} holds no .sol files or downloads of its own; name a table, or a folder of "
+            "dependencies or tests, by itself"
+        )
+
+    def _read(self, path: str) -> Iterator[Source]:
+        if path.lower().endswith(".json"):
+            yield from filter(None, [read_if_download(self._tree, path)])
+        elif path.lower().endswith(".zip"):
+            yield from self._read_archive(self._tree.label(path))
+        else:
+            yield read_member(self._tree, path, self._resolver)
+
+    def _read_archive(self, name: str) -> Iterator[Source]:
+        from casper.sources.archives import Archive
+
+        try:
+            if not (self._tree.on_disk and Path(name).is_file()):
+                raise InputError("an archive inside another is not opened; unpack the outer one")
+            with Path(name).open("rb") as file:
+                archive = Archive(name, file)
+                yield from read_project(archive, archive.top).sources
+        except InputError as error:
+            yield Source(name, problem=str(error))
+        except OSError as error:
+            yield Source(name, problem=unreadable("the archive", error))
+
+    def _layout_of(self, path: str) -> Layout | None:
+        """Only a project inside the scanned folder counts, so that naming any folder scans it."""
+        inside = takewhile(lambda folder: len(folder) >= len(self._top), folders_above(path))
+        return next(filter(None, map(self._resolver.layout_at, inside)), None)
+
+    def _enters(self, folder: str) -> bool:
+        name, layout = posixpath.basename(folder), self._layout_of(folder)
+        if name.startswith(".") or name in ("node_modules", "__MACOSX"):
+            return False
+        return not layout or folder not in layout.libraries + layout.builds
+
+    def _is_wanted(self, path: str) -> bool:
+        name = posixpath.basename(path).lower()
+        if name.endswith(DOWNLOAD_SUFFIXES):
+            return not name.startswith(".") and not self._layout_of(path)
+        return name.endswith(SOURCE_SUFFIXES) and not name.startswith("._")  # macOS's shadow of a file
+
+    def _is_test(self, path: str) -> bool:
+        if not (layout := self._layout_of(path)):
+            return False
+        return path.endswith(_TEST_SUFFIXES) or path.startswith(
+            tuple(f"{folder}/" for folder in layout.tests)
+        )
+
+    def _note_failure(self, folder: str, error: OSError) -> None:
+        self.failures.append(Source(self._tree.label(folder), problem=unreadable("the folder", error)))

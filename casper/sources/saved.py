@@ -1,0 +1,57 @@
+"""The file that `casper fetch` saves: an explorer's replies for an address and for the logic behind it."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from casper.errors import InputError
+from casper.reports.output import open_output
+from casper.sources.addresses import Deployment, chain_name
+from casper.sources.downloads import Download, parse_json, read_download
+from casper.sources.proxies import follow_proxies
+from casper.sources.source import Source
+
+FORMAT_VERSION = 1
+SUFFIX = ".source.json"
+
+
+def save_replies(folder: Path, deployment: Deployment, replies: dict[str, Any]) -> Path:
+    """The paths inside a download are never used: the file is named by its address."""
+    path = folder / f"{deployment.address}{SUFFIX}"
+    if path.exists() and not _holds(path, deployment):
+        raise InputError(f"{path} exists and is not this contract on this chain; choose another --output")
+    with open_output(path, []) as stream:
+        json.dump(
+            {"format_version": FORMAT_VERSION, **deployment._asdict(), "replies": replies}, stream, indent=1
+        )
+    return path
+
+
+def read_json_source(id_: str, value: Any) -> Source:
+    """A saved file, or any other download. A proxy is followed only through what the file holds."""
+    replies = value["replies"] if _is_saved(value) else {}
+
+    def load(address: str) -> Download:
+        if address not in replies:
+            raise InputError("its source is not in the input; scan that address, or the proxy's")
+        return read_download(address, replies[address])
+
+    if not _is_saved(value):
+        return follow_proxies(read_download(id_, value), load)
+    if value["format_version"] != FORMAT_VERSION or not isinstance(replies, dict):
+        raise InputError(f"the file is not in source format {FORMAT_VERSION}; run `casper fetch` again")
+    address = str(value["address"])
+    return replace(follow_proxies(load(address), load, address), id=id_, chain=chain_name(value["chain"]))
+
+
+def _is_saved(value: Any) -> bool:
+    return isinstance(value, dict) and {"format_version", "address", "chain", "replies"} <= value.keys()
+
+
+def _holds(path: Path, deployment: Deployment) -> bool:
+    try:
+        value = parse_json(path.read_text(encoding="utf-8", errors="replace"))
+    except InputError:
+        return False
+    return _is_saved(value) and (value["address"], value["chain"]) == deployment

@@ -1,0 +1,16 @@
+"""Reads one text as a source: Solidity as it is, or the download that it holds."""
+
+from casper.errors import InputError
+from casper.sources.downloads import is_json, parse_json
+from casper.sources.saved import read_json_source
+from casper.sources.source import Source
+
+
+def source_of_text(id_: str, text: str) -> Source:
+    """What goes wrong is the source's `problem`."""
+    if not is_json(text):
+        return Source(id_, {id_: text})
+    try:
+        return read_json_source(id_, parse_json(text))
+    except InputError as error:
+        return Source(id_, problem=str(error))
