@@ -56,6 +56,9 @@ class Program:
     def global_usings(self) -> list[tuple[Contract | Unit, Using]]:
         return [(unit, using) for unit in self.units for using in unit.usings if using.is_global]
 
+    def is_resolved(self, entry: Import) -> bool:
+        return entry in self._imported
+
     def lookup(self, scope: Contract | Unit, name: str) -> list[Declaration]:
         """What a name, plain or dotted, means in a scope. Nearer declarations come first."""
         if (scope, name) not in self._lookups:

@@ -14,6 +14,7 @@ import solidity_aug
 from casper.cli.options import add_command
 from casper.errors import InputError
 from casper.sources.files import read_file
+from dfg.program import Links
 from dfg.text import encode
 
 logger = logging.getLogger(__name__)
@@ -22,7 +23,7 @@ logger = logging.getLogger(__name__)
 def add_commands(commands: Any) -> None:
     parser = add_command(commands, "dfg", graph, "examples/doubler.sol --format dot")
     parser.add_argument(
-        "files", nargs="+", type=Path, metavar="FILE", help="Solidity files; relative imports are followed"
+        "files", nargs="+", type=Path, metavar="FILE", help="Solidity files; their imports are followed"
     )
     parser.add_argument("--format", choices=("json", "dot"), default="json")
     parser.add_argument("--only", choices=("data", "value"), help="print one of the two graphs")
@@ -36,7 +37,7 @@ def add_commands(commands: Any) -> None:
 
 def graph(arguments: Namespace) -> int:
     """Print the data flow and the value flow of Solidity source."""
-    analysis = dfg.Analysis(_read(arguments.files))
+    analysis = dfg.Analysis(*_read(arguments.files))
     data = dfg.extract(analysis)
     if arguments.only == "value":  # what was not understood bears on both graphs
         data = replace(data, nodes=[], edges=[])
@@ -50,24 +51,28 @@ def graph(arguments: Namespace) -> int:
 
 def augment(arguments: Namespace) -> int:
     """Print an augmented view of a Solidity file."""
-    source = next(iter(_read([arguments.file]).values()))
+    files, _ = _read([arguments.file])
+    source = next(iter(files.values()))
     sys.stdout.buffer.write(encode(solidity_aug.augment(source, arguments.level, arguments.seed)))
     return 0
 
 
-def _read(paths: Iterable[Path]) -> dict[str, str]:
+def _read(paths: Iterable[Path]) -> tuple[dict[str, str], Links]:
     files: dict[str, str] = {}
+    links: dict[tuple[str, str], str] = {}
     for source in map(read_file, paths):
         if source.problem:
             raise InputError(source.problem)
-        unit = dfg.parse(source.files[source.id])
+        path, text = next(iter(source.files.items()))
+        unit = dfg.parse(text)
         if not unit.contracts + unit.functions + unit.imports:
             raise InputError(f"{source.id} is empty, or is not Solidity")
         if unit.errors:
             logger.warning(
                 "%s does not parse at line %d; that part is passed over.",
-                source.id,
+                path,
                 unit.file.line(unit.errors[0][0]),
             )
         files |= source.files
-    return files
+        links |= source.links
+    return files, links

@@ -2,68 +2,107 @@
 
 import logging
 from argparse import Namespace
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+from casper.cli.explorers import add_explorer_options, chosen_chain, open_lookup
 from casper.cli.options import add_command
 from casper.errors import InputError
-from casper.reports.table import printable
+from casper.reports.escaping import printable
+from casper.sources.addresses import Deployment, read_deployment
+from casper.sources.inputs import read_addresses
+from casper.sources.replies import Denied, ExplorerError
+from casper.sources.saved import save_replies
 
 logger = logging.getLogger(__name__)
+
+Saver = Callable[[Deployment], str | None]
+"""Saves what there is of one contract, and says what is missing."""
 
 
 def add_commands(commands: Any) -> None:
     parser = add_command(
-        commands, "fetch", fetch, "0xf45717552f12ef7cb65e95476f217ea008167ae3 --transactions"
+        commands, "fetch", fetch, "0xf45717552f12ef7cb65e95476f217ea008167ae3 --output saved"
     )
-    parser.add_argument("addresses", nargs="+", metavar="ADDRESS")
     parser.add_argument(
-        "--transactions", action="store_true", help="save transactions and internal transactions"
+        "addresses", nargs="+", metavar="ADDRESS", help="an address, an explorer's link, or a list of them"
     )
-    parser.add_argument("--chain", default="ethereum", help="a chain's name or id (default: ethereum)")
     parser.add_argument(
-        "--explorer",
-        default="etherscan",
-        help="etherscan (the default), with a key in ETHERSCAN_API_KEY, or blockscout, with one in "
-        "BLOCKSCOUT_API_KEY",
+        "--transactions",
+        action="store_true",
+        help="save transactions and internal transactions, not the source",
     )
-    parser.add_argument("--url", help="another server with that explorer's API")
-    parser.add_argument("--rate", type=float, metavar="N", help="calls a second (default: the free plan's)")
     parser.add_argument("--output", type=Path, default=Path(), metavar="DIR", help="save here (default: .)")
+    add_explorer_options(parser)
 
 
 def fetch(arguments: Namespace) -> int:
-    """Save histories from an explorer, or resume them. Exits with 2 if any is incomplete."""
-    from tqdm import tqdm
-
-    from casper.graph.history import Gap
-    from casper.graph.history.fetching import fetch_history
-    from casper.sources.addresses import read_address, read_chain
-    from casper.sources.explorer import Explorer
-    from casper.sources.replies import Denied, ExplorerError
-
-    if not arguments.transactions:
-        raise InputError("only transactions can be fetched; add --transactions")
-    addresses = dict.fromkeys(map(read_address, arguments.addresses))
-    explorer = Explorer(arguments.explorer, read_chain(arguments.chain), arguments.url, arguments.rate)
+    """Save contracts' sources, or their histories, from an explorer. Exits with 2 if any is incomplete."""
+    chain = chosen_chain(arguments)
+    deployments = dict.fromkeys(read_deployment(text, chain) for text in read_addresses(arguments.addresses))
+    save = _history_saver(arguments) if arguments.transactions else _source_saver(arguments)
     if arguments.output.exists() and not arguments.output.is_dir():
         raise InputError(f"{arguments.output} is a file; --output names a folder")
     arguments.output.mkdir(parents=True, exist_ok=True)
 
     status = 0
-    for address in addresses:
-        path = arguments.output / f"{address}.transactions.parquet"
+    for deployment in deployments:
         try:
-            with tqdm(desc=address, unit=" rows", delay=1, disable=None) as progress:
-                gap = fetch_history(explorer, address, path, progress.update).gap
-            print(printable(str(path)))
+            missing = save(deployment)
         except Denied:
             raise  # more tries with a bad key would get the user throttled
         except ExplorerError as error:
-            gap = Gap(f"{error}; run the same command to resume")
+            missing = f"{error}; run the same command to resume"
         except InputError as error:
-            gap = Gap(str(error))
-        if gap:
-            logger.error("casper: the history of %s is incomplete: %s", address, printable(gap.reason))
+            missing = str(error)
+        if missing:
+            subject = "history" if arguments.transactions else "source"
+            logger.error(
+                "casper: the %s of %s is incomplete: %s", subject, deployment.address, printable(missing)
+            )
             status = 2
     return status
+
+
+def _source_saver(arguments: Namespace) -> Saver:
+    lookup = open_lookup(arguments)
+
+    def save(deployment: Deployment) -> str | None:
+        source, replies = lookup.fetch(deployment)
+        parts = source.with_logic()
+        if any(part.files for part in parts):
+            print(printable(str(save_replies(arguments.output, deployment, replies))))
+        absent = next((part for part in reversed(parts) if not part.files), None)
+        if absent is None:
+            return None
+        if absent is source:
+            return source.problem
+        return f"it is a proxy, and its logic at {absent.id} is missing: {absent.problem}"
+
+    return save
+
+
+def _history_saver(arguments: Namespace) -> Saver:
+    from tqdm import tqdm
+
+    from casper.graph.history.fetching import fetch_history
+    from casper.sources.explorer import SOURCIFY, Explorer
+
+    if arguments.explorer == SOURCIFY:
+        raise InputError("sourcify has no transactions; use --explorer etherscan or blockscout")
+    explorer = cache(
+        lambda chain: Explorer(arguments.explorer or "etherscan", chain, arguments.url, arguments.rate)
+    )
+    explorer(1)  # a bad option is refused before any work
+
+    def save(deployment: Deployment) -> str | None:
+        address, chain = deployment
+        path = arguments.output / f"{address}.transactions.parquet"
+        with tqdm(desc=address, unit=" rows", delay=1, disable=None) as progress:
+            gap = fetch_history(explorer(chain), address, path, progress.update).gap
+        print(printable(str(path)))
+        return gap.reason if gap else None
+
+    return save

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, TextIO
 from casper.cli.options import add_command
 from casper.cli.records import WRITERS
 from casper.errors import InputError
+from casper.reports.escaping import printable
 from casper.reports.output import open_output
-from casper.reports.table import printable
 
 if TYPE_CHECKING:
     from casper.graph.augmentation import Augmentation

@@ -4,19 +4,47 @@ import argparse
 import io
 import logging
 import os
+import signal
 import sys
 import traceback
 
-from casper.cli import analyse, fetch, graph, learn, scan
 from casper.errors import InputError
-from casper.reports.table import printable
-from dfg import SourceError
+from casper.reports.escaping import printable
 
 UNFINISHED = 2
 _TRAIN_EXTRA = {"accelerate", "datasets", "onnx", "onnxscript", "scipy", "sklearn", "torch", "transformers"}
 
 
 def main(argv: list[str] | None = None) -> int:
+    # Stopped by a supervisor as by Ctrl-C, so that no partial file is left.
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return _run(argv)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails too
+    except KeyboardInterrupt:
+        _report("interrupted")
+    except MemoryError:
+        _report("out of memory; give less at a time, or use --format jsonl, which holds no results")
+    except (InputError, OSError) as error:
+        _report(str(error))
+    except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and (error.name or "").partition(".")[0] in _TRAIN_EXTRA:
+            _report(f"this command needs {error.name}; in the project's folder, run: pip install '.[train]'")
+        elif isinstance(error.__cause__, KeyboardInterrupt):  # as a compiled module reports it while loading
+            _report("interrupted")
+        else:
+            traceback.print_exc()  # caught so that a crash does not exit with 1, which means a Ponzi
+    finally:
+        signal.signal(signal.SIGTERM, before)
+    return UNFINISHED
+
+
+def _run(argv: list[str] | None) -> int:
+    # Imported here, so that Ctrl-C while they load is handled too.
+    from casper.cli import analyse, fetch, graph, learn, scan
+    from dfg import SourceError
+
     parser = argparse.ArgumentParser(
         prog="casper", description="Tell whether a smart contract is a Ponzi scheme."
     )
@@ -30,20 +58,10 @@ def main(argv: list[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         status = arguments.run(arguments)
-        sys.stdout.flush()
-        return status
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails too
-    except KeyboardInterrupt:
-        _report("interrupted")
-    except (InputError, SourceError, OSError) as error:
-        _report(str(error))
-    except Exception as error:
-        if isinstance(error, ModuleNotFoundError) and (error.name or "").partition(".")[0] in _TRAIN_EXTRA:
-            _report(f"this command needs {error.name}; in the project's folder, run: pip install '.[train]'")
-        else:
-            traceback.print_exc()  # caught so that a crash does not exit with 1, which means a Ponzi
-    return UNFINISHED
+    except SourceError as error:
+        raise InputError(str(error)) from error
+    sys.stdout.flush()
+    return status
 
 
 def _report(message: str) -> None:

@@ -5,10 +5,9 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any, TextIO
 
-from casper.reports.table import printable
+from casper.reports.escaping import spreadsheet_text
 
 Records = Sequence[dict[str, Any]]
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _MOST_COLUMNS = 12
 
 
@@ -22,10 +21,9 @@ def _write_json(records: Records, stream: TextIO) -> None:
 
 def _write_csv(records: Records, stream: TextIO) -> None:
     def cell(value: Any) -> Any:
-        if not isinstance(value, list):
-            return value
-        text = printable("; ".join(value))  # warnings quote file names, which must not run as formulas
-        return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
+        return (
+            spreadsheet_text("; ".join(value)) if isinstance(value, list) else value
+        )  # warnings quote files
 
     writer = csv.writer(stream, lineterminator="\n")
     writer.writerows([records[0], *(map(cell, record.values()) for record in records)])

@@ -1,29 +1,42 @@
 """`casper scan`."""
 
-import sys
+import logging
+import pkgutil
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+from casper.cli.explorers import add_explorer_options, open_lookup
 from casper.cli.options import add_command
-from casper.detection.result import Result
-from casper.reports.jsonl import write_jsonl
+from casper.errors import InputError
 from casper.reports.output import open_output
-from casper.reports.table import write_table
-from casper.sources import read_sources
+from casper.reports.summary import Summary
+from casper.sources.inputs import STANDARD_INPUT, holds_source, read_inputs
 
-_WRITERS = {"table": write_table, "jsonl": write_jsonl}
+logger = logging.getLogger(__name__)
+
+# By name, so that only the one in use is imported.
+_WRITERS = {
+    "table": "casper.reports.table:write_table",
+    "json": "casper.reports.records:write_json",
+    "jsonl": "casper.reports.records:write_jsonl",
+    "csv": "casper.reports.records:write_csv",
+    "sarif": "casper.reports.sarif:write_sarif",
+    "html": "casper.reports.html:write_html",
+}
+_STREAMED = ("json", "jsonl", "csv", "html")
 
 
 def add_commands(commands: Any) -> None:
-    parser = add_command(commands, "scan", scan, "examples/ --format jsonl")
+    parser = add_command(commands, "scan", scan, "examples/ --output report.html")
     parser.add_argument(
         "inputs",
         nargs="+",
-        type=Path,
         metavar="INPUT",
-        help="a .sol file, a folder, or a Parquet, CSV or JSONL table",
+        help="a Solidity file, a project's folder or zip, an explorer's download, a table, an address, "
+        "a link, a list of addresses, or - for standard input",
     )
     parser.add_argument(
         "--model", type=Path, metavar="DIR", help="a folder from `casper train` (default: the shipped model)"
@@ -31,31 +44,60 @@ def add_commands(commands: Any) -> None:
     parser.add_argument(
         "--threshold", type=float, metavar="P", help="flag from this probability (default: the model's)"
     )
-    parser.add_argument("--format", choices=_WRITERS, default="table")
+    parser.add_argument(
+        "--baseline",
+        type=Path,
+        metavar="FILE",
+        help="an earlier report: what it shows does not fail this scan",
+    )
+    parser.add_argument("--format", choices=_WRITERS, help="(default: the suffix of --output, else table)")
     parser.add_argument(
         "--output", type=Path, metavar="FILE", help="write the report here, not to standard output"
     )
+    add_explorer_options(parser)
 
 
 def scan(arguments: Namespace) -> int:
     """Judge contracts. Exits with 1 if any is a Ponzi, else 2 if any was not assessed, else 0."""
-    sources = read_sources(arguments.inputs)
+    lookup = cache(lambda: open_lookup(arguments))
+    if any(
+        option is not None for option in (arguments.chain, arguments.explorer, arguments.url, arguments.rate)
+    ):
+        lookup()  # a bad option is refused before any work
+    sources, expected = read_inputs(arguments.inputs, lambda text, chain: lookup().source(text, chain))
+    format_ = arguments.format or _format_of(arguments.output)
 
     from tqdm import tqdm
 
     from casper.detection.detector import Detector
+    from casper.reports.baseline import Baseline
 
-    detector = Detector.load(arguments.model, arguments.threshold)
-    statuses: set[int] = set()
+    baseline = arguments.baseline and Baseline(arguments.baseline)
+    detector, summary = Detector.load(arguments.model, arguments.threshold), Summary()
+    if arguments.output and arguments.output.exists() and holds_source(arguments.output):
+        raise InputError(f"{arguments.output} is an input or a source file; choose another --output")
+    with open_output(arguments.output, _files_read(arguments)) as stream:
+        # Records that scroll by on the terminal show progress themselves.
+        hidden = True if stream.isatty() and format_ in _STREAMED else None
+        with tqdm(
+            sources, "Scanning", expected, leave=False, unit=" sources", delay=1, disable=hidden
+        ) as progress:
+            results = detector.scan_all(progress)
+            marked = baseline.marking(results) if baseline else results
+            pkgutil.resolve_name(_WRITERS[format_])(summary.counting(marked), stream)
+    if arguments.output or format_ != "table":
+        logger.info("%s", summary)
+    return summary.exit_status
 
-    def noted(results: Iterable[Result]) -> Iterator[Result]:
-        for result in results:
-            statuses.add(1 if result.flagged else 2 if result.probability is None else 0)
-            yield result
 
-    with open_output(arguments.output, arguments.inputs) as stream:
-        # Rows that scroll by on the terminal show progress themselves.
-        hidden = stream.isatty() or not sys.stderr.isatty()
-        results = tqdm(detector.scan_all(sources), "Scanning", unit=" results", delay=1, disable=hidden)
-        _WRITERS[arguments.format](noted(results), stream)
-    return 1 if 1 in statuses else max(statuses)
+def _format_of(output: Path | None) -> str:
+    suffix = output.suffix.lower()[1:] if output else ""
+    return suffix if suffix in _WRITERS else "table"
+
+
+def _files_read(arguments: Namespace) -> Iterator[Path]:
+    from casper.detection.detector import SHIPPED_MODEL
+
+    yield from (Path("/dev/stdin" if name == STANDARD_INPUT else name) for name in arguments.inputs)
+    yield from filter(None, [arguments.baseline])
+    yield from (arguments.model or SHIPPED_MODEL).iterdir()

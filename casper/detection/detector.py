@@ -11,6 +11,7 @@ import numpy as np
 from casper.detection.classifier import Classifier
 from casper.detection.description import Description, read_contract
 from casper.detection.evidence import find_evidence, rank_payouts
+from casper.detection.fingerprint import fingerprint
 from casper.detection.mechanism import Mechanism
 from casper.detection.reason import clear_reason, flag_reason
 from casper.detection.result import Result, deciding_contract
@@ -20,11 +21,13 @@ from casper.encoder.inputs import WindowBuilder
 from casper.encoder.runtime import ExportedEncoder
 from casper.errors import InputError
 from casper.sources import Source
-from casper.sources.contracts import Candidate, NothingDeployable, find_candidates
+from casper.sources.contracts import Candidate, NothingDeployable, explain, find_candidates
+from casper.sources.texts import source_of_text
 from dfg import SourceError, Sources
 from dfg.text import encode
 
 SHIPPED_MODEL = Path(__file__).with_name("model")
+_NOTHING_DEPLOYABLE = "the project has no deployable contract of its own; scan the one that uses it"
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,7 @@ class Detector:
             )
 
     def scan(self, source: Sources, contract: str | None = None) -> Result:
-        """Judge one file's text, or a `{path: text}` mapping. What cannot be read is `not_assessed`."""
+        """Judge Solidity, a download's text or a `{path: text}` mapping. Unread code is `not_assessed`."""
         return self._results(_as_source(source, contract))[0]
 
     def scan_all(self, sources: Iterable[Source]) -> Iterator[Result]:
@@ -80,7 +83,7 @@ class Detector:
                     nothing_found = False
                     yield result
             if project and nothing_found:
-                yield self._unassessed(Source(project), "the folder has no deployable contract")
+                yield self._unassessed(Source(project), _NOTHING_DEPLOYABLE)
 
     def embed(self, sources: Iterable[Sources]) -> np.ndarray:
         """The embedding of each source's highest-scoring contract, (N, size).
@@ -102,13 +105,17 @@ class Detector:
     def _results(self, source: Source) -> list[Result]:
         try:
             candidates = find_candidates(source)
-            groups = [[candidate] for candidate in candidates] if source.project else [candidates]
-            return [self._judge(source, group) for group in groups]
-        except SourceError as error:
-            is_support = source.project and isinstance(error, NothingDeployable)
-            return [] if is_support else [self._unassessed(source, str(error))]
-        except Exception as error:  # a fault of ours on one input must not cost the others their results
-            return [self._unassessed(source, f"the analysis failed ({error!r}); please report this input")]
+        except Exception as error:
+            is_support = source.is_project_file and isinstance(error, NothingDeployable)
+            return [] if is_support else [self._unassessed(source, _cause(error))]
+        groups = [[candidate] for candidate in candidates] if source.is_project_file else [candidates]
+        results = []
+        for group in groups:
+            try:
+                results.append(self._judge(source, group))
+            except Exception as error:
+                results.append(replace(self._about(source, group[0]), reason=_sentence(_cause(error))))
+        return results
 
     def _judge(self, source: Source, candidates: list[Candidate]) -> Result:
         mechanisms = [Mechanism(item.tracing) for item in candidates]
@@ -116,45 +123,59 @@ class Detector:
         scores = [round(self.classifier.probability(item), 6) for item in descriptions]
         chosen, assessed = deciding_contract(scores, [bool(item.gaps) for item in candidates], self.threshold)
         candidate, mechanism, score = candidates[chosen], mechanisms[chosen], scores[chosen]
-        warnings = [_sentence(gap) for gap in candidate.gaps]
-        result = replace(self._unassessed(source, ""), contract=candidate.name, warnings=warnings)
+        result = self._about(source, candidate)
         if not assessed:
-            return replace(
-                result, reason=_sentence(f"part of the code could not be read: {candidate.gaps[0]}")
-            )
+            return replace(result, reason=_sentence(candidate.gaps[0]))
+        result = replace(result, probability=score, fingerprint=fingerprint(candidate))
         if score < self.threshold:
-            reason = clear_reason(mechanism.payouts)
-            return replace(result, verdict=f"not_{self.task}", probability=score, reason=reason)
+            return replace(result, verdict=f"not_{self.task}", reason=clear_reason(mechanism.payouts))
         ranked = rank_payouts(mechanism, self.classifier)
         return replace(
             result,
             verdict=self.task,
-            probability=score,
             scheme=self.schemes.kind(descriptions[chosen]),
             reason=flag_reason(ranked),
             evidence=find_evidence(mechanism, ranked),
             similar=self.schemes.similar(descriptions[chosen]),
         )
 
-    def _unassessed(self, source: Source, reason: str) -> Result:
-        digest = (
-            hashlib.sha256(b"\0".join(map(encode, source.files.values()))).hexdigest()
-            if source.files
-            else None
+    def _about(self, source: Source, candidate: Candidate) -> Result:
+        """A result that says where the contract is and what was not read of it, and has no verdict yet."""
+        code, contract = candidate.source, candidate.money.contract
+        forwarded = [] if code is source else [f"it is a proxy, and this is the code at {code.id}"]
+        return replace(
+            self._unassessed(source, ""),
+            contract=contract.name,
+            file=contract.unit.file.path,
+            line=contract.unit.file.line(contract.start),
+            warnings=list(map(_sentence, [*candidate.gaps, *forwarded, *code.notes])),
+            source=code,
         )
+
+    def _unassessed(self, source: Source, reason: str) -> Result:
+        texts = [encode(text) for part in source.with_logic() for text in part.files.values()]
         return Result(
             id=source.id,
+            contract=source.contract and source.contract.rpartition(":")[2],
             reason=_sentence(reason),
             chain=source.chain,
-            source_sha256=digest,
+            source_sha256=hashlib.sha256(b"\0".join(texts)).hexdigest() if texts else None,
             model=self.name,
             threshold=self.threshold,
+            source=source,
         )
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, SourceError):
+        return explain(error)
+    # A fault of ours on one input must not cost the others their results.
+    return f"the analysis failed ({error!r}); please report this input"
 
 
 def _as_source(source: Sources, contract: str | None) -> Source:
-    files = {"": source} if isinstance(source, str) else dict(source)
-    return Source(next(iter(files), ""), files, contract, has_main_file=False)
+    found = source_of_text("", source) if isinstance(source, str) else Source(next(iter(source), ""), source)
+    return replace(found, contract=contract or found.contract, has_main_file=False)
 
 
 def _sentence(clause: str) -> str:

@@ -1,20 +1,31 @@
 """The result of a scan. Every report is drawn from it."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import asdict, dataclass, field, fields
+from typing import TYPE_CHECKING, Any
 
+from casper.sources import Source
 from dfg import Step
+
+if TYPE_CHECKING:
+    from casper.graph import AccountGraph
 
 NOT_ASSESSED = "not_assessed"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """One verdict. `docs/scanning.md` describes each field."""
+    """One verdict. `docs/scanning.md` describes the fields that `to_dict` gives.
+
+    Attributes:
+        source: The text that `file` and the evidence point into, for reports that show it.
+        transactions: What `history` was worked out from. The HTML report plots `history["address"]` in it.
+    """
 
     id: str
     contract: str | None = None
+    file: str | None = None
+    line: int | None = None
     verdict: str = NOT_ASSESSED
     probability: float | None = None
     scheme: str | None = None
@@ -28,13 +39,17 @@ class Result:
     source_sha256: str | None = None
     model: str
     threshold: float
+    in_baseline: bool | None = None
+    source: Source | None = field(default=None, repr=False, compare=False)
+    transactions: "AccountGraph | None" = field(default=None, repr=False, compare=False)
 
     @property
     def flagged(self) -> bool:
         return self.probability is not None and self.probability >= self.threshold
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        values = {item.name: getattr(self, item.name) for item in fields(self) if item.compare}
+        return values | {"evidence": list(map(asdict, self.evidence))}
 
 
 def deciding_contract(

@@ -18,7 +18,9 @@ def open_output(path: Path | None, inputs: Iterable[Path]) -> Iterator[TextIO]:
         return
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"{path} cannot be written: --output must be a file in a folder that exists")
-    if path.exists() and (path.suffix.lower() == ".sol" or any(map(path.samefile, inputs))):
+    if path.exists() and (
+        path.suffix.lower() == ".sol" or any(map(path.samefile, filter(os.path.exists, inputs)))
+    ):
         raise InputError(f"{path} is an input or a source file; choose another --output")
     if path.exists() and not path.is_file():  # a pipe or device, which must not be replaced
         with path.open("w", encoding="utf-8") as stream:
@@ -27,7 +29,7 @@ def open_output(path: Path | None, inputs: Iterable[Path]) -> Iterator[TextIO]:
     target = path.resolve()
     partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
     try:
-        with partial.open("w", encoding="utf-8") as stream:
+        with partial.open("w", encoding="utf-8", newline="") as stream:
             yield stream
         partial.replace(target)
     finally:

@@ -87,8 +87,6 @@ class Explorer:
         return self._with_retries(url, _if_no_error)
 
     def _query(self, chain: int, **parameters: str | int) -> str:
-        if self.name == SOURCIFY:
-            raise InputError("sourcify has only sources; use --explorer etherscan or blockscout")
         key = {"apikey": self._key} if self._key else {}
         return f"{self.url}?{urlencode({self._service.chain_parameter: chain, **parameters, **key})}"
 

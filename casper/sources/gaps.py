@@ -1,45 +1,45 @@
 """Finds the code that a contract runs and the input does not show."""
 
-import re
 from collections.abc import Iterator
 
+from casper.sources.standard import could_be_inherited, file_stem, is_standard, is_standard_import
 from dfg import MoneyFlow
 from dfg.occurrences import Call
 from dfg.origins import Origin
-from dfg.program import Program, dotted_name
+from dfg.program import Program, dotted_name, imported_name
+from dfg.syntax import Unit
 from dfg.unknowns import BUILT_IN_FUNCTIONS
 
-# Standard code that pays no participant on its own account, so its absence hides no payout.
-_WELL_KNOWN = frozenset(
-    """AccessControl AccessControlEnumerable Address Context Counters Crowdsale ECDSA EIP712 EnumerableMap
-    EnumerableSet ERC20 ERC20Burnable ERC20Capped ERC20Detailed ERC20Pausable ERC20Permit ERC20Votes ERC165
-    ERC721 ERC721Burnable ERC721Enumerable ERC721Holder ERC721URIStorage ERC1155 ERC1155Holder ERC2981
-    FixedPoint Initializable Math MerkleProof Ownable Ownable2Step Pausable ReentrancyGuard SafeCast SafeERC20
-    SafeMath Strings TimedCrowdsale TransferHelper VRFConsumerBase VRFConsumerBaseV2 console""".split()
-)
-# `IERC20` or `IVault`, but not `ICO`. An interface holds no code.
-_INTERFACE = re.compile(r"I(?:ERC\d|[A-Z][a-z]{2})")
+PROXY = "it is a proxy, and the logic that it forwards to is not in the input; scan its address, or its logic"
 
 
-def find_gaps(program: Program, money: MoneyFlow) -> list[str]:
-    """Each reason why part of the contract could not be read."""
-    gaps = list(_broken_lines(program, money))
-    missing = [name for name in dict.fromkeys(_undefined_names(program, money)) if not _is_well_known(name)]
-    gaps += [f"it uses {name}, which is not in the input" for name in missing]
+def find_gaps(program: Program, money: MoneyFlow, searched: list[Unit]) -> list[str]:
+    """Each reason why part of the contract could not be read, with what to do about it.
+
+    Args:
+        searched: The files in which a break counts even if the contract uses nothing of theirs.
+    """
+    gaps = list(_broken_lines(program, money, searched))
+    missing = [(name, unit) for name, unit in _undefined_names(program, money) if not is_standard(name, unit)]
+    gaps += dict.fromkeys(_why_undefined(program, imported_name(unit, name)) for name, unit in missing)
     if _is_proxy(money):
-        gaps.append("it is a proxy, and the logic that it forwards to is not in the input")
+        gaps.append(PROXY)
     return gaps
 
 
-def _is_well_known(name: str) -> bool:
-    standard = name.removesuffix("Upgradeable").removesuffix("UpgradeSafe")
-    return standard in _WELL_KNOWN or bool(_INTERFACE.match(name))
+def _why_undefined(program: Program, name: str) -> str:
+    if sum(name in unit.by_name for unit in program.units) > 1:
+        return f"it uses {name}, which several files define; mend the import, or add its remapping"
+    return (
+        f"it uses {name}, which is not in the input; add its file, or scan the project with its dependencies"
+    )
 
 
-def _broken_lines(program: Program, money: MoneyFlow) -> Iterator[str]:
-    called = [flow.function.contract for flow in money.functions if flow.function]
-    used = {*program.lineage(money.contract), *called}
-    for unit in (unit for unit in program.units if unit.errors):
+def _broken_lines(program: Program, money: MoneyFlow, searched: list[Unit]) -> Iterator[str]:
+    called = [flow.function for flow in money.functions if flow.function]
+    used = {*program.lineage(money.contract), *(function.contract for function in called)}
+    files = {item.unit.file for item in used if item} | {function.file for function in called}
+    for unit in (unit for unit in program.units if unit.errors and (unit in searched or unit.file in files)):
         # A break outside every contract may have swallowed any part of the file.
         # So may one in a contract that looks abstract, which the break itself can cause.
         unused = [
@@ -49,35 +49,49 @@ def _broken_lines(program: Program, money: MoneyFlow) -> Iterator[str]:
         ]
         for start, end in unit.errors:
             if not any(contract.start <= start and end <= contract.end for contract in unused):
-                place = "" if unit is program.units[0] else f" of {unit.file.path}"
-                yield f"line {unit.file.line(start)}{place} does not parse"
+                place = f" of {unit.file.path}" if len(program.units) > 1 else ""
+                line = unit.file.line(start)
+                yield f"line {line}{place} does not parse; check that the file is whole and compiles"
                 break
 
 
-def _undefined_names(program: Program, money: MoneyFlow) -> Iterator[str]:
-    """Bases, libraries and free functions that are defined nowhere. A missing interface holds no code."""
+def _undefined_names(program: Program, money: MoneyFlow) -> Iterator[tuple[str, Unit]]:
+    """Bases, libraries and free functions that are defined nowhere, each with the file that uses it."""
     lineage = program.lineage(money.contract)
     bases = [
-        dotted_name(base.children[0])
+        (dotted_name(base.children[0]), item.unit)
         for item in lineage
         for base in item.bases
         if not program.base(item, base)
     ]
     yield from bases
+    units = {unit.file: unit for unit in program.units}
     for contract in lineage:
-        yield from (
-            name for using in contract.usings for name in using.names if not program.lookup(contract, name)
-        )
+        names = (name for using in contract.usings + contract.unit.usings for name in using.names)
+        yield from ((name, contract.unit) for name in names if not program.lookup(contract, name))
     for flow in money.functions:
+        unit = units[flow.function.file] if flow.function else money.contract.unit
         for call in flow.calls:
             callee = call.callee
             if callee.kind == "member" and [item.kind for item in call.receiver] == ["unknown"]:
                 if call.receiver[0].name[0].isupper():
-                    yield call.receiver[0].name
+                    yield call.receiver[0].name, unit
             elif callee.kind == "name" and callee.target is None and callee.text not in BUILT_IN_FUNCTIONS:
-                # With a base missing, an unknown function is taken to be that base's.
-                if not bases and not callee.text[0].isupper() and money.contract.unit.imports:
-                    yield callee.text
+                if _is_imported_function(program, unit, callee.text, lacks_base=bool(bases)):
+                    yield callee.text, unit
+
+
+def _is_imported_function(program: Program, unit: Unit, name: str, *, lacks_base: bool) -> bool:
+    """With a base missing, an unknown function is taken to be that base's, unless an import may hold it."""
+    if name[0].isupper():  # a conversion to a contract's type
+        return False
+    if not lacks_base or any(name in entry.symbols for entry in unit.imports):
+        return bool(unit.imports)
+    return not could_be_inherited(name) and any(
+        not (entry.symbols or program.is_resolved(entry) or is_standard_import(entry))
+        and not program.lookup(unit, file_stem(entry))
+        for entry in unit.imports
+    )
 
 
 def _is_proxy(money: MoneyFlow) -> bool:

@@ -64,6 +64,19 @@ def open_input(name: str, fetch: Fetch | None = None) -> Stream:
         raise InputError(unreadable(name, error)) from None
 
 
+def read_addresses(names: Sequence[str]) -> Iterator[str]:
+    """The addresses and links that are named, or are in the lists that are named."""
+    for name in names:
+        if os.path.isfile(name):  # noqa: PTH113 (never raises)
+            with as_text(Path(name).open("rb")) as file:
+                entries = list(read_address_list(file))
+            if not entries:
+                raise InputError(f"{name} lists no addresses; put one at the start of each line, in UTF-8")
+            yield from entries
+        else:
+            yield name
+
+
 def holds_source(path: Path) -> bool:
     """Whether a scan of its folder could read the file."""
     if path.suffix.lower() == ".json":
