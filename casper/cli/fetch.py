@@ -14,7 +14,7 @@ from casper.reports.escaping import printable
 from casper.sources.addresses import Deployment, read_deployment
 from casper.sources.inputs import read_addresses
 from casper.sources.replies import Denied, ExplorerError
-from casper.sources.saved import save_replies
+from casper.sources.saved import save_source
 
 logger = logging.getLogger(__name__)
 
@@ -70,16 +70,10 @@ def _source_saver(arguments: Namespace) -> Saver:
     lookup = open_lookup(arguments)
 
     def save(deployment: Deployment) -> str | None:
-        source, replies = lookup.fetch(deployment)
-        parts = source.with_logic()
-        if any(part.files for part in parts):
-            print(printable(str(save_replies(arguments.output, deployment, replies))))
-        absent = next((part for part in reversed(parts) if not part.files), None)
-        if absent is None:
-            return None
-        if absent is source:
-            return source.problem
-        return f"it is a proxy, and its logic at {absent.id} is missing: {absent.problem}"
+        fetched = lookup.fetch(deployment)
+        if path := save_source(fetched, arguments.output):
+            print(printable(str(path)))
+        return fetched.missing
 
     return save
 

@@ -4,7 +4,6 @@ import argparse
 import io
 import logging
 import os
-import signal
 import sys
 import traceback
 
@@ -16,8 +15,6 @@ _TRAIN_EXTRA = {"accelerate", "datasets", "onnx", "onnxscript", "scipy", "sklear
 
 
 def main(argv: list[str] | None = None) -> int:
-    # Stopped by a supervisor as by Ctrl-C, so that no partial file is left.
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         return _run(argv)
     except BrokenPipeError:
@@ -35,8 +32,6 @@ def main(argv: list[str] | None = None) -> int:
             _report("interrupted")
         else:
             traceback.print_exc()  # caught so that a crash does not exit with 1, which means a Ponzi
-    finally:
-        signal.signal(signal.SIGTERM, before)
     return UNFINISHED
 
 

@@ -2,8 +2,10 @@
 
 import logging
 import pkgutil
+import signal
 from argparse import Namespace
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -76,7 +78,7 @@ def scan(arguments: Namespace) -> int:
     detector, summary = Detector.load(arguments.model, arguments.threshold), Summary()
     if arguments.output and arguments.output.exists() and holds_source(arguments.output):
         raise InputError(f"{arguments.output} is an input or a source file; choose another --output")
-    with open_output(arguments.output, _files_read(arguments)) as stream:
+    with _interrupted_by_sigterm(), open_output(arguments.output, _files_read(arguments)) as stream:
         # Records that scroll by on the terminal show progress themselves.
         hidden = True if stream.isatty() and format_ in _STREAMED else None
         with tqdm(
@@ -88,6 +90,16 @@ def scan(arguments: Namespace) -> int:
     if arguments.output or format_ != "table":
         logger.info("%s", summary)
     return summary.exit_status
+
+
+@contextmanager
+def _interrupted_by_sigterm() -> Iterator[None]:
+    """So that a scan which a supervisor stops leaves no partial file."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _format_of(output: Path | None) -> str:

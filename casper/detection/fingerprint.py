@@ -1,7 +1,7 @@
 """A hash that is equal for copies which differ only in names, comments, constants and layout."""
 
 import hashlib
-from collections.abc import Iterable
+from collections import Counter
 from typing import NamedTuple
 
 from casper.sources.contracts import Candidate
@@ -23,18 +23,18 @@ def fingerprint(candidate: Candidate) -> str:
 
     Stored baselines match on it, so a change here needs a new `reports.records.FORMAT_VERSION`.
     """
+    functions = [_function(flow.function) for flow in candidate.money.functions if flow.function]
+    state = [_outline([], [item], []) for contract in candidate.lineage for item in contract.variables]
+    counts = Counter(outline.shape for outline in functions + state)
     numbers: dict[Declaration, int] = {}
     digest = hashlib.sha256()
-
-    def add(outlines: Iterable[_Outline]) -> None:
-        # A name is known by where it first appears, which tells `a.send(b)` from `a.send(a)`.
-        for shape, names in outlines:
+    # Those with a shape of their own go first, so that the names in them can put the look-alikes in order.
+    for outlines, alike in ((functions + state, False), (functions, True), (state, True)):
+        chosen = [outline for outline in outlines if (counts[outline.shape] > 1) == alike]
+        chosen.sort(key=lambda outline: (outline.shape, [numbers.get(name, -1) for name in outline.names]))
+        for shape, names in chosen:
+            # A name is known by where it first appears, which tells `a.send(b)` from `a.send(a)`.
             digest.update(f"{shape}{[numbers.setdefault(name, len(numbers)) for name in names]}".encode())
-
-    functions = [_function(flow.function) for flow in candidate.money.functions if flow.function]
-    add(sorted(functions, key=lambda outline: outline.shape))
-    state = [_outline([], [item], []) for contract in candidate.lineage for item in contract.variables]
-    add(sorted(state, key=lambda outline: (outline.shape, numbers.get(outline.names[0], -1))))
     return digest.hexdigest()[:32]
 
 

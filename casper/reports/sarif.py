@@ -105,8 +105,10 @@ class _Artifacts:
 
     def locate(self, result: Result, file: str | None) -> Json:
         source = result.source
-        if file is None or source is None or source.on_disk:
+        if source and source.on_disk:
             return {"uri": _uri_of_path(file or result.id)}
+        if file is None or source is None:
+            return {"uri": _uri_of_label(file or result.id)}
         uri = _uri_of_label(file if source.is_project_file or file == result.id else f"{result.id}/{file}")
         if not result.flagged:
             return {"uri": uri}

@@ -55,7 +55,7 @@ def read_address(text: str) -> str:
 
 def read_chain(text: str) -> int:
     name = text.strip().lower()
-    if name.isdecimal() and len(name) < 20:
+    if re.fullmatch(r"[1-9][0-9]{0,18}", name):
         return int(name)
     if name not in CHAINS:
         raise InputError(f"{text!r} is not a known chain; give its id, or one of: {', '.join(CHAINS)}")

@@ -73,7 +73,9 @@ def explain(error: SourceError) -> str:
     """The cause and the next step. The analysis itself gives only causes."""
     if isinstance(error, Unreadable):
         return str(error)
-    return f"{error}; if it is a contract's source, saved as UTF-8, review it by hand"
+    return (
+        f"{error}; {'if it is Solidity, save it as UTF-8' if 'UTF-8' in str(error) else 'review it by hand'}"
+    )
 
 
 def _own_candidates(source: Source) -> list[Candidate]:

@@ -25,7 +25,7 @@ _OPENING = re.compile(r"\ufeff?\s*(?:\{|\[\s*[]{])")
 
 
 class NoContract(InputError):
-    """The JSON is sound, and is about something else."""
+    """The input is sound, and is about something else."""
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ def read_member(tree: Tree, path: str, resolver: Resolver) -> Source:
     try:
         text = read_text(tree, path)
     except OSError as error:
-        return Source(tree.label(path), problem=unreadable("the file", error))
+        return Source(tree.label(path), problem=unreadable(tree.label(path), error))
     if path.lower().endswith(".vy"):
         return Source(tree.label(path), {tree.label(path): text}, problem=VYPER, on_disk=tree.on_disk)
     return source_of_text(tree.label(path), text) if is_json(text) else resolver.gather(path, text)
@@ -38,10 +38,10 @@ def read_if_download(tree: Tree, path: str) -> Source | None:
         text = read_text(tree, path)
         return read_json_source(tree.label(path), parse_json(text))
     except OSError as error:
-        return Source(tree.label(path), problem=unreadable("the file", error))
+        return Source(tree.label(path), problem=unreadable(tree.label(path), error))
     except NoContract:
         return None
     except InputError as error:
         # Without its zero bytes, UTF-16 shows its keys too.
-        was_download = not text.strip() or _DOWNLOAD_KEY.search(text.replace("\0", ""))
+        was_download = _DOWNLOAD_KEY.search(text.replace("\0", ""))
         return Source(tree.label(path), problem=str(error)) if was_download else None

@@ -77,6 +77,9 @@ def _undefined_names(program: Program, money: MoneyFlow) -> Iterator[tuple[str, 
                 if call.receiver[0].name[0].isupper():
                     yield call.receiver[0].name, unit
             elif callee.kind == "name" and callee.target is None and callee.text not in BUILT_IN_FUNCTIONS:
+                is_modifier = flow.function and call.node in flow.function.modifiers
+                if bases and is_modifier:
+                    continue  # only a base can hold one
                 if _is_imported_function(program, unit, callee.text, lacks_base=bool(bases)):
                     yield callee.text, unit
 

@@ -81,7 +81,7 @@ def holds_source(path: Path) -> bool:
     """Whether a scan of its folder could read the file."""
     if path.suffix.lower() == ".json":
         disk = Disk(path)
-        return path.is_file() and path.stat().st_size > 0 and read_if_download(disk, disk.top) is not None
+        return path.is_file() and read_if_download(disk, disk.top) is not None
     return path.suffix.lower() in (*SOURCE_SUFFIXES, ".zip") or path.name in SETTINGS_FILES
 
 

@@ -17,10 +17,11 @@ _BY_SUFFIX = {".sol": ONE_SOURCE, ".vy": ONE_SOURCE, ".zip": ARCHIVE, ".parquet"
 _BY_SUFFIX |= {".jsonl": "jsonl", ".ndjson": "jsonl"}
 _BY_MAGIC = {b"PK\x03\x04": ARCHIVE, b"PK\x05\x06": ARCHIVE, b"PAR1": "parquet"}
 _PACKED = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!", b"\x28\xb5\x2f\xfd")
-# An object whose plain cells lead up to a column of contracts. A download has none before its own keys.
+# An object with a column of contracts among its plain cells.
 _ROW = re.compile(
     r'\s*(\[)?\s*\{(?:[^"{}]|"(?:[^"\\]|\\.)*+")*?"\s*(?:source|address)\s*"\s*:', re.IGNORECASE
 )
+_TWO_OBJECT_LINES = re.compile(r"\s*\{.*\}\s*\n\{")
 _DOWNLOAD_KEY = re.compile(r'"(?:SourceCode|source_code|sources|match|contractName|replies|abi|result)"\s*:')
 _CODE = re.compile(r"^\s*(?:/[/*]|(?:pragma|import|contract|library|interface|abstract)\s.*[;{])")
 
@@ -34,6 +35,8 @@ def kind_of(name: str, start: bytes) -> str:
         raise InputError(f"{name} is packed, and only zip archives are opened; unpack it first")
     text = start.decode("utf-8-sig", "replace")
     if is_json(text):
+        if _TWO_OBJECT_LINES.match(text):
+            return "jsonl"
         row = None if _DOWNLOAD_KEY.search(text) else _ROW.match(text)
         return ONE_SOURCE if not row else "json" if row[1] else "jsonl"
     is_csv = suffix in (".csv", ".tsv")

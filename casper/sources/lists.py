@@ -9,6 +9,7 @@ from casper.sources.headers import LINES_ABOVE_HEADER
 
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//).*")
 _WORD = re.compile(r"[^\s,;|\"'\[\]]+")
+_HASH = re.compile(r"0x[0-9a-fA-F]{64}")
 _CODE = re.compile(r"[{}]|/\*|\bpragma\b")
 
 
@@ -21,6 +22,7 @@ def is_address_list(start: str, *, with_remarks: bool = True) -> bool:
     lines = [_COMMENT.sub("", line) for line in start.splitlines()]
     lines = [line for line in lines if line.strip()][:LINES_ABOVE_HEADER]
     entries = [_WORD.findall(line) for line in lines if _is_entry(line)]
+    entries = [words for words in entries if not _HASH.fullmatch(words[0])]  # a row of transactions
     if not entries or any(map(_CODE.search, lines)):
         return False
     return with_remarks or all(is_deployment(word) for words in entries for word in words)

@@ -11,6 +11,7 @@ from casper.sources.downloads import UNVERIFIED, Download, read_download
 from casper.sources.explorer import SERVICES, SOURCIFY, Explorer
 from casper.sources.proxies import follow_proxies
 from casper.sources.replies import Busy, Denied, ExplorerError
+from casper.sources.saved import Fetched
 from casper.sources.source import Source
 
 _HOUR = 3600
@@ -51,10 +52,9 @@ class Lookup:
             deployment = read_deployment(text, read_chain(chain) if chain else self._chain)
         except InputError as error:
             return Source(deployment_id(text), chain=chain, problem=str(error))
-        return replace(self.fetch(deployment)[0], id=deployment_id(text))
+        return replace(self.fetch(deployment).source, id=deployment_id(text))
 
-    def fetch(self, deployment: Deployment) -> tuple[Source, dict[str, Any]]:
-        """The source, and by address the replies that it was read from."""
+    def fetch(self, deployment: Deployment) -> Fetched:
         replies: dict[str, Any] = {}
 
         def load(address: str) -> Download:
@@ -65,7 +65,7 @@ class Lookup:
             source = follow_proxies(load(deployment.address), load, deployment.address)
         except InputError as error:
             source = Source(deployment.address, problem=str(error))
-        return replace(source, chain=chain_name(deployment.chain)), replies
+        return Fetched(deployment, replace(source, chain=chain_name(deployment.chain)), replies)
 
     def _first_verified(self, deployment: Deployment) -> tuple[Download, Any]:
         unverified, errors = [], []

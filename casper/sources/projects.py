@@ -8,6 +8,7 @@ from itertools import chain, takewhile
 from pathlib import Path
 
 from casper.errors import InputError
+from casper.sources.downloads import NoContract
 from casper.sources.files import read_if_download, read_member
 from casper.sources.layouts import Layout
 from casper.sources.resolver import Resolver
@@ -51,8 +52,8 @@ class _Project:
         if is_empty:
             raise self.nothing_found()
 
-    def nothing_found(self) -> InputError:
-        return InputError(
+    def nothing_found(self) -> NoContract:
+        return NoContract(
             f"{self._name} holds no .sol files or downloads of its own; name a table, or a folder of "
             "dependencies or tests, by itself"
         )
@@ -74,6 +75,8 @@ class _Project:
             with Path(name).open("rb") as file:
                 archive = Archive(name, file)
                 yield from read_project(archive, archive.top).sources
+        except NoContract:
+            return
         except InputError as error:
             yield Source(name, problem=str(error))
         except OSError as error:

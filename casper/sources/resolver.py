@@ -13,7 +13,7 @@ from casper.sources.trees import Tree, folders_above, read_text, unreadable, wal
 from dfg.text import STRING, decode
 
 # The files of one source together. Reading stops here, and the analysis refuses them.
-MOST_SOURCE_BYTES = 8_000_000
+MOST_SOURCE_BYTES = 6_000_000
 
 _CONTRACT = re.compile(rb"\b(?:contract|library|interface)\s+(\w+)")
 _DECLARED = re.compile(rb"\b(?:contract|library|interface|struct|enum|event|error|function)\s+(\w+)")

@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from casper.errors import InputError
 from casper.reports.output import open_output
@@ -16,15 +16,36 @@ FORMAT_VERSION = 1
 SUFFIX = ".source.json"
 
 
-def save_replies(folder: Path, deployment: Deployment, replies: dict[str, Any]) -> Path:
-    """The paths inside a download are never used: the file is named by its address."""
-    path = folder / f"{deployment.address}{SUFFIX}"
-    if path.exists() and not _holds(path, deployment):
+class Fetched(NamedTuple):
+    """A source, and by address the replies that it was read from."""
+
+    deployment: Deployment
+    source: Source
+    replies: dict[str, Any]
+
+    @property
+    def missing(self) -> str | None:
+        """Why some of its text could not be had, if so."""
+        for part in reversed(self.source.with_logic()):
+            if not part.files:
+                lead = (
+                    "" if part is self.source else f"it is a proxy, and its logic at {part.id} is missing: "
+                )
+                return f"{lead}{part.problem}"
+        return None
+
+
+def save_source(fetched: Fetched, folder: Path) -> Path | None:
+    """The file, named by the address and never by a path in the download, or None if none is written."""
+    path = folder / f"{fetched.deployment.address}{SUFFIX}"
+    if path.exists() and not _holds(path, fetched.deployment):
         raise InputError(f"{path} exists and is not this contract on this chain; choose another --output")
+    has_text = any(part.files for part in fetched.source.with_logic())
+    if not has_text or (fetched.missing and path.exists()):  # the earlier file may be whole
+        return None
     with open_output(path, []) as stream:
-        json.dump(
-            {"format_version": FORMAT_VERSION, **deployment._asdict(), "replies": replies}, stream, indent=1
-        )
+        saved = {"format_version": FORMAT_VERSION, **fetched.deployment._asdict(), "replies": fetched.replies}
+        json.dump(saved, stream, indent=1)
     return path
 
 

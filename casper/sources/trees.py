@@ -41,8 +41,13 @@ class Disk:
 
     def entries(self, folder: str) -> tuple[list[str], list[str]]:
         real = Path(folder).resolve()
-        if self._listed.setdefault(real, folder) != folder:
-            return [], []  # a link to a folder that was seen under another name
+        leads_up = (
+            folder != self.top
+            and Path(folder).is_symlink()
+            and Path(folder).parent.resolve().is_relative_to(real)
+        )
+        if leads_up or self._listed.setdefault(real, folder) != folder:
+            return [], []  # a link to a folder above it, or to one that was seen under another name
         with os.scandir(folder) as found:
             names = sorted(entry.name for entry in found)
         is_folder = {name: os.path.isdir(f"{folder}/{name}") for name in names}  # noqa: PTH112 (never raises)
@@ -54,6 +59,9 @@ class Disk:
     def read(self, path: str, most: int) -> bytes:
         if Path(path).exists() and not self.is_file(path):  # a pipe would block for ever
             raise OSError(errno.EINVAL, "it is not a regular file")
+        # A link in someone's repository must not pull this machine's other files into a report.
+        if path != self.top and Path(path).exists() and Path(path).resolve().suffix != Path(path).suffix:
+            raise OSError(errno.EINVAL, "it links to a file of another kind")
         with Path(path).open("rb") as file:
             return file.read(most)
 
@@ -69,7 +77,7 @@ def read_text(tree: Tree, path: str) -> str:
 
 
 def unreadable(name: object, error: OSError) -> str:
-    return f"{name} cannot be read ({error.strerror or error}); mend that, and scan it again"
+    return f"cannot read {name} ({error.strerror or error}); mend that, and try again"
 
 
 def walk(

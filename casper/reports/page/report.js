@@ -143,16 +143,18 @@ function section(title, content) {
 }
 
 function moneyPath(result, source) {
-  const stepBox = (step) =>
+  const place = (step) => (result.files.length > 1 ? `${step.file.split("/").pop()}:` : "line ") + step.line;
+  // The deposit and the record are those behind the first payout.
+  const stepBox = (step, rank) =>
     element(
       "button",
       { className: `step ${step.role}`, title: visible(step.file), onclick: () => source?.show?.(step, true) },
-      element("b", {}, STAGES[step.role]),
+      element("b", {}, rank ? "It also pays here" : STAGES[step.role]),
       element("code", {}, step.text.replace(/\s+/g, " ")),
-      element("span", { className: "faint" }, `${step.function}, ${step.file.split("/").pop()}:${step.line}`),
+      element("span", { className: "faint" }, `${step.function}, ${place(step)}`),
     );
-  const stages = [...groupBy(result.evidence, (step) => step.role).values()].flatMap((steps, place) => [
-    place > 0 && element("div", { className: "arrow" }),
+  const stages = [...groupBy(result.evidence, (step) => step.role).values()].flatMap((steps, index) => [
+    index > 0 && element("div", { className: "arrow" }),
     element("div", { className: "stage" }, steps.map(stepBox)),
   ]);
   return element("div", { className: "path" }, stages);

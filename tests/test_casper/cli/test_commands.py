@@ -1,10 +1,15 @@
+import io
 import json
 import re
 import subprocess
 import sys
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from samples import CASES, EXAMPLES, ROOT, read
+from scanning import write, zipped
+from tqdm import tqdm
 
 from solidity_aug import augment
 
@@ -20,12 +25,6 @@ def scan(run):
     return scan
 
 
-def write(folder, files):
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-
-
 def without_training_packages(*arguments):
     blocked = ["torch", "transformers", "datasets", "accelerate", "sklearn", "scipy", "onnx", "pandas"]
     code = f"import sys, runpy; sys.modules.update(dict.fromkeys({blocked}))\n"
@@ -38,13 +37,24 @@ def without_training_packages(*arguments):
 def test_the_readme_shows_the_real_scan_and_it_needs_no_torch():
     finished = without_training_packages("scan", "examples/")
     assert (finished.returncode, finished.stderr) == (1, "")
-    assert finished.stdout in read(ROOT / "README.md")
-    assert re.findall(r"^(\w+) +[\d.]+ +(\w+)", finished.stdout, re.MULTILINE) == [
+    assert sorted(re.findall(r"^(\w+) +[\d.]+ +(\w+)", finished.stdout, re.MULTILINE)) == [
         ("not_ponzi", "Crowdfund"),
+        ("not_ponzi", "Escrow"),
         ("ponzi", "DailyYield"),
         ("ponzi", "Doubler"),
-        ("not_ponzi", "Escrow"),
     ]
+    assert finished.stdout in read(ROOT / "README.md")
+
+
+def test_a_scan_of_one_file_imports_nothing_that_it_does_not_need():
+    code = (
+        f"import sys; from casper.cli.main import main; main(['scan', {str(DOUBLER)!r}]); print(*sys.modules)"
+    )
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, cwd=ROOT
+    ).stdout.split()
+    assert "onnxruntime" in loaded
+    assert not {"torch", "pyarrow", "matplotlib", "urllib.request", "platformdirs"}.intersection(loaded)
 
 
 def test_training_without_its_extra_says_how_to_get_it(table, tmp_path):
@@ -105,8 +115,10 @@ def test_threshold(scan):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["scan", DOUBLER, "absent.sol"], "absent.sol does not exist"),
-        (["scan", DOUBLER, "rows.csv"], "no `source` column"),
+        (["scan", "absent.sol"], "absent.sol does not exist"),
+        (["scan", "rows.csv"], "no `source` column"),
+        (["scan", DOUBLER, "--chain", "moon"], "not a known chain"),
+        (["scan", DOUBLER, "--baseline", "absent.json"], "absent.json cannot be read"),
         (["scan", "."], "no .sol files"),
         (["scan", DOUBLER, "--threshold", "nan"], "threshold"),
         (["scan", DOUBLER, "--model", "."], "not a CASPER detector"),
@@ -124,16 +136,64 @@ def test_bad_input_gets_one_line(arguments, cause, run, tmp_path, monkeypatch):
     assert cause in errors
 
 
-def test_output_is_whole_and_never_an_input(run, tmp_path):
-    write(tmp_path, {"rows.csv": 'id,source\na,contract A {}\nb,"cut', "report": "earlier"})
-    assert run("scan", tmp_path / "rows.csv", "--output", tmp_path / "rows.csv")[0] == 2
-    assert run("scan", tmp_path / "rows.csv", "--output", tmp_path / "report")[0] == 2
-    assert {path.name: path.read_text()[:7] for path in tmp_path.iterdir()} == {
-        "rows.csv": "id,sour",
-        "report": "earlier",
-    }
-    assert run("scan", ESCROW, "--output", tmp_path / "report")[:2] == (0, "")
-    assert "Escrow" in (tmp_path / "report").read_text()
+def test_a_bad_input_does_not_stop_the_others(scan, tmp_path):
+    write(
+        tmp_path, {"cut.csv": 'id,source\na,contract A {}\nb,"cut', "other.csv": "x,y", "a.tgz": b"\x1f\x8b"}
+    )
+    status, results = scan(
+        *(tmp_path / name for name in ("absent", "cut.csv", "other.csv", "a.tgz")), DOUBLER
+    )
+    causes = ["does not exist", "no payment", "rest of the input", "no `source` column", "unpack it", "pays"]
+    assert [cause in result["reason"] for cause, result in zip(causes, results, strict=True)] == [True] * 6
+    assert status == 1
+
+
+def as_parquet(rows):
+    pq.write_table(pa.Table.from_pylist(rows), data := io.BytesIO())
+    return data.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("data", "id_"),
+    [
+        (DOUBLER.read_bytes(), "stdin"),
+        ((CASES / "source_shapes/sourcify.json").read_bytes(), "stdin"),
+        (zipped({"src/a.sol": read(DOUBLER)}), "stdin/src/a.sol"),
+        (f'Title\nID;Source\na;"{read(DOUBLER)}"'.encode(), "a"),
+        (json.dumps({"id": "a", "source": read(DOUBLER)}).encode(), "a"),
+        (json.dumps([{"id": "a", "source": read(DOUBLER)}], indent=1).encode(), "a"),
+        (as_parquet([{"id": "a", "source": read(DOUBLER)}]), "a"),
+    ],
+    ids=["solidity", "download", "zip", "csv", "jsonl", "json", "parquet"],
+)
+def test_standard_input_is_known_by_its_content(data, id_, scan, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+    assert [(result["id"], result["verdict"]) for result in scan("-")[1]] == [(id_, "ponzi")]
+
+
+def test_output_never_replaces_an_input(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = {"rows.csv": "id,source\na,contract A {}", "in/a.sol": read(ESCROW), "in/remappings.txt": "a=b"}
+    write(tmp_path, files | {"saved/a.json": read(CASES / "proxy.json")})
+    (tmp_path / "link").symlink_to("rows.csv")
+    for _ in range(2):  # an earlier report in the folder is no input
+        assert run("scan", "saved", "--output", "saved/report.json")[:2] == (2, "")
+        assert len(json.loads(read(tmp_path / "saved/report.json"))["results"]) == 1
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    for output in (*files, "link", "saved/a.json", "saved/report.json"):
+        errors = run(
+            "scan", "rows.csv", "in", "saved", "--baseline", "saved/report.json", "--output", output
+        )[2]
+        assert "choose another --output" in errors
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
+
+
+def test_a_long_scan_shows_progress_on_a_terminal(run, monkeypatch):
+    init = tqdm.__init__
+    monkeypatch.setattr(tqdm, "__init__", lambda *given, **named: init(*given, **named | {"delay": 0}))
+    assert "Scanning" not in run("scan", EXAMPLES)[2]
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert re.search(r"Scanning.* 0/4", run("scan", EXAMPLES)[2])
 
 
 def test_ids_cannot_drive_the_terminal(run, write_rows):

@@ -1,7 +1,4 @@
 import json
-from dataclasses import replace
-from threading import Thread
-from types import SimpleNamespace
 
 import pyarrow.parquet as pq
 import pytest
@@ -16,39 +13,25 @@ from histories import (
     txlist,
     txlistinternal,
 )
-from local_explorer import LocalExplorer, case_reply
+from local_explorer import KEY, case_reply, serving, stop_the_clock
 
 from casper.graph import read_history
 from casper.graph.history import fetching
 from casper.sources import explorer
 
-KEY = "Secret+Key/123"
 CALLS = random_history(0)
 
 
 @pytest.fixture(autouse=True)
 def clock(monkeypatch):
-    """Time passes only when the client sleeps."""
-
-    def sleep(seconds):
-        clock.now += seconds
-
-    clock = SimpleNamespace(now=0.0, sleep=sleep, monotonic=lambda: clock.now)
-    monkeypatch.setattr(explorer, "time", clock)
-    return clock
+    return stop_the_clock(monkeypatch)
 
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setenv("no_proxy", "*")
-    with LocalExplorer() as server:
-        for name, service in explorer.SERVICES.items():
-            monkeypatch.setenv(service.key_variable, KEY)
-            monkeypatch.setitem(explorer.SERVICES, name, replace(service, url=server.url))
+    with serving(monkeypatch) as server:
         server.listings = {"txlist": txlist(CALLS), "txlistinternal": txlistinternal(CALLS)}
-        Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
         yield server
-        server.shutdown()
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 
 from casper import InputError
 from casper.sources import read_sources
-from casper.sources.labels import read_labels
+from casper.sources.labels import cell
 
 ROWS = [["007", 'contract A {\n string s = "é;,\t";\n}', "1"], ["b", "contract B {}" + " " * 200_000, "0"]]
 EXPECTED = [(id_, source) for id_, source, _ in ROWS]
@@ -48,7 +48,7 @@ def contents(sources):
 def test_csv_as_people_save_it(text, tmp_path):
     sources = read(tmp_path / "rows.CSV", text)
     assert contents(sources) == EXPECTED
-    assert read_labels(sources, "label").tolist() == [1, 0]
+    assert [cell(source, "label") for source in sources] in (["1", "0"], ["true", "0"])
 
 
 def test_parquet_and_jsonl(tmp_path):
