@@ -12,9 +12,6 @@ from casper.cli.options import add_command
 from casper.errors import InputError
 from casper.reports.escaping import printable
 from casper.sources.addresses import Deployment, read_deployment
-from casper.sources.inputs import read_addresses
-from casper.sources.replies import Denied, ExplorerError
-from casper.sources.saved import save_source
 
 logger = logging.getLogger(__name__)
 
@@ -40,6 +37,9 @@ def add_commands(commands: Any) -> None:
 
 def fetch(arguments: Namespace) -> int:
     """Save contracts' sources, or their histories, from an explorer. Exits with 2 if any is incomplete."""
+    from casper.sources.lists import read_addresses
+    from casper.sources.replies import Denied, ExplorerError
+
     chain = chosen_chain(arguments)
     deployments = dict.fromkeys(read_deployment(text, chain) for text in read_addresses(arguments.addresses))
     save = _history_saver(arguments) if arguments.transactions else _source_saver(arguments)
@@ -67,6 +67,8 @@ def fetch(arguments: Namespace) -> int:
 
 
 def _source_saver(arguments: Namespace) -> Saver:
+    from casper.sources.saved import save_source
+
     lookup = open_lookup(arguments)
 
     def save(deployment: Deployment) -> str | None:

@@ -4,7 +4,7 @@ import logging
 import pkgutil
 import signal
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -12,10 +12,10 @@ from typing import Any
 
 from casper.cli.explorers import add_explorer_options, open_lookup
 from casper.cli.options import add_command
-from casper.errors import InputError
+from casper.detection.result import Result
 from casper.reports.output import open_output
 from casper.reports.summary import Summary
-from casper.sources.inputs import STANDARD_INPUT, holds_source, read_inputs
+from casper.sources.inputs import STANDARD_INPUT, read_inputs
 
 logger = logging.getLogger(__name__)
 
@@ -72,24 +72,28 @@ def scan(arguments: Namespace) -> int:
     from tqdm import tqdm
 
     from casper.detection.detector import Detector
-    from casper.reports.baseline import Baseline
 
-    baseline = arguments.baseline and Baseline(arguments.baseline)
+    mark = _baseline_marker(arguments.baseline)
     detector, summary = Detector.load(arguments.model, arguments.threshold), Summary()
-    if arguments.output and arguments.output.exists() and holds_source(arguments.output):
-        raise InputError(f"{arguments.output} is an input or a source file; choose another --output")
     with _interrupted_by_sigterm(), open_output(arguments.output, _files_read(arguments)) as stream:
         # Records that scroll by on the terminal show progress themselves.
         hidden = True if stream.isatty() and format_ in _STREAMED else None
         with tqdm(
             sources, "Scanning", expected, leave=False, unit=" sources", delay=1, disable=hidden
         ) as progress:
-            results = detector.scan_all(progress)
-            marked = baseline.marking(results) if baseline else results
-            pkgutil.resolve_name(_WRITERS[format_])(summary.counting(marked), stream)
+            write = pkgutil.resolve_name(_WRITERS[format_])
+            write(summary.counting(mark(detector.scan_all(progress))), stream)
     if arguments.output or format_ != "table":
         logger.info("%s", summary)
     return summary.exit_status
+
+
+def _baseline_marker(path: Path | None) -> Callable[[Iterator[Result]], Iterator[Result]]:
+    if path is None:
+        return iter
+    from casper.reports.baseline import Baseline
+
+    return Baseline(path).marking
 
 
 @contextmanager
@@ -109,7 +113,9 @@ def _format_of(output: Path | None) -> str:
 
 def _files_read(arguments: Namespace) -> Iterator[Path]:
     from casper.detection.detector import SHIPPED_MODEL
+    from casper.sources.projects import holds_source
 
     yield from (Path("/dev/stdin" if name == STANDARD_INPUT else name) for name in arguments.inputs)
     yield from filter(None, [arguments.baseline])
+    yield from filter(holds_source, [arguments.output])  # it may lie in a folder that is scanned
     yield from (arguments.model or SHIPPED_MODEL).iterdir()

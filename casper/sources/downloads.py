@@ -10,7 +10,7 @@ from typing import Any
 from casper.errors import InputError
 from casper.sources.addresses import chain_name, read_address, read_chain
 from casper.sources.imports import read_remappings, remapped_links
-from casper.sources.languages import BYTECODE, VYPER
+from casper.sources.languages import BYTECODE, VYPER, is_json
 from casper.sources.replies import ExplorerError, is_reply, unwrap
 from casper.sources.source import Source
 from casper.sources.trees import MOST_DOWNLOAD_BYTES
@@ -20,8 +20,8 @@ UNVERIFIED = (
     "the contract is not verified, so its source is not public; check the chain, or try another explorer"
 )
 
+_ONLY_LINKED = "the JSON links to sources that it does not hold; scan their folder"
 _LOGIC_KEYS = ("Implementation", "ImplementationAddress", "ImplementationAddresses")
-_OPENING = re.compile(r"\ufeff?\s*(?:\{|\[\s*[]{])")
 
 
 class NoContract(InputError):
@@ -38,11 +38,6 @@ class Download:
     source: Source
     is_proxy: bool = False
     forwards_to: list[str] = field(default_factory=list)
-
-
-def is_json(text: str) -> bool:
-    """No Solidity starts with a bracket, so the content tells, whatever the file is called."""
-    return bool(_OPENING.match(text))
 
 
 def parse_json(text: str) -> Any:
@@ -161,8 +156,10 @@ def _compiler_input(item: dict[str, Any]) -> Source:
     # A file that is only linked to is missing, as an import can be. It may also be the contract itself.
     files = {path: entry["content"] for path, entry in item["sources"].items() if "content" in entry}
     path, name = next(iter((settings.get("compilationTarget") or {}).items()), (None, None))
-    if not files or (len(files) < len(item["sources"]) and path not in files):
-        return Source("", problem="the JSON links to sources that it does not hold; scan their folder")
+    if not files:  # such metadata lies beside the sources in Sourcify's folders
+        raise NoContract(_ONLY_LINKED)
+    if len(files) < len(item["sources"]) and path not in files:
+        raise InputError(_ONLY_LINKED)
     return _in_language(_named(_linked(files, settings), path, name), item.get("language"))
 
 

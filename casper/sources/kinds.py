@@ -5,8 +5,8 @@ import re
 from pathlib import PurePath
 
 from casper.errors import InputError
-from casper.sources.downloads import is_json
 from casper.sources.headers import find_header
+from casper.sources.languages import is_json
 from casper.sources.lists import is_address_list
 from casper.sources.tables import is_header
 

@@ -1,9 +1,12 @@
 """Reads a plain list of addresses or explorer links."""
 
+import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import dropwhile
+from pathlib import Path
 
+from casper.errors import InputError
 from casper.sources.addresses import is_deployment
 from casper.sources.headers import LINES_ABOVE_HEADER
 
@@ -33,6 +36,19 @@ def read_address_list(lines: Iterable[str]) -> Iterator[str]:
     for line in dropwhile(lambda line: not _is_entry(line), (_COMMENT.sub("", line) for line in lines)):
         if words := _WORD.findall(line):
             yield from [word for word in words if is_deployment(word)] or [line.strip()]
+
+
+def read_addresses(names: Sequence[str]) -> Iterator[str]:
+    """The addresses and links that are named, or are in the lists that are named."""
+    for name in names:
+        if os.path.isfile(name):  # noqa: PTH113 (never raises)
+            with Path(name).open(encoding="utf-8-sig", errors="replace") as file:
+                entries = list(read_address_list(file))
+            if not entries:
+                raise InputError(f"{name} lists no addresses; put one at the start of each line, in UTF-8")
+            yield from entries
+        else:
+            yield name
 
 
 def _is_entry(line: str) -> bool:

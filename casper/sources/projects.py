@@ -2,24 +2,27 @@
 
 import logging
 import posixpath
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, takewhile
 from pathlib import Path
 
 from casper.errors import InputError
-from casper.sources.downloads import NoContract
-from casper.sources.files import read_if_download, read_member
-from casper.sources.layouts import Layout
+from casper.sources.downloads import NoContract, parse_json
+from casper.sources.files import read_member
+from casper.sources.languages import SOURCE_SUFFIXES
+from casper.sources.layouts import SETTINGS_FILES, Layout
 from casper.sources.resolver import Resolver
+from casper.sources.saved import read_json_source
 from casper.sources.source import Source, Stream
-from casper.sources.trees import Tree, folders_above, unreadable, walk
+from casper.sources.trees import Disk, Tree, folders_above, read_text, unreadable, walk
 
 logger = logging.getLogger(__name__)
 
-SOURCE_SUFFIXES = (".sol", ".vy")
 # Beside a project's sources, these are its settings and build products.
-DOWNLOAD_SUFFIXES = (".json", ".zip")
+_DOWNLOAD_SUFFIXES = (".json", ".zip")
+_DOWNLOAD_KEY = re.compile(r'"(?:SourceCode|source_code|sources|content|status)"\s*:')
 _TEST_SUFFIXES = (".t.sol", ".s.sol")
 
 
@@ -29,6 +32,30 @@ def read_project(tree: Tree, top: str) -> Stream:
     if not project.own and not project.failures:
         raise project.nothing_found()
     return Stream(project.sources(), len(project.own) + len(project.failures))
+
+
+def holds_source(path: Path) -> bool:
+    """Whether a scan of its folder could read the file."""
+    if path.suffix.lower() == ".json":
+        disk = Disk(path)
+        return path.is_file() and _read_if_download(disk, disk.top) is not None
+    return path.suffix.lower() in (*SOURCE_SUFFIXES, ".zip") or path.name in SETTINGS_FILES
+
+
+def _read_if_download(tree: Tree, path: str) -> Source | None:
+    """A JSON file that was found in a folder, or None if it is about something else."""
+    text = ""
+    try:
+        text = read_text(tree, path)
+        return read_json_source(tree.label(path), parse_json(text))
+    except OSError as error:
+        return Source(tree.label(path), problem=unreadable(tree.label(path), error))
+    except NoContract:
+        return None
+    except InputError as error:
+        # Without its zero bytes, UTF-16 shows its keys too.
+        was_download = _DOWNLOAD_KEY.search(text.replace("\0", ""))
+        return Source(tree.label(path), problem=str(error)) if was_download else None
 
 
 class _Project:
@@ -60,7 +87,7 @@ class _Project:
 
     def _read(self, path: str) -> Iterator[Source]:
         if path.lower().endswith(".json"):
-            yield from filter(None, [read_if_download(self._tree, path)])
+            yield from filter(None, [_read_if_download(self._tree, path)])
         elif path.lower().endswith(".zip"):
             yield from self._read_archive(self._tree.label(path))
         else:
@@ -95,7 +122,7 @@ class _Project:
 
     def _is_wanted(self, path: str) -> bool:
         name = posixpath.basename(path).lower()
-        if name.endswith(DOWNLOAD_SUFFIXES):
+        if name.endswith(_DOWNLOAD_SUFFIXES):
             return not name.startswith(".") and not self._layout_of(path)
         return name.endswith(SOURCE_SUFFIXES) and not name.startswith("._")  # macOS's shadow of a file
 

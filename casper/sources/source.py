@@ -1,6 +1,6 @@
 """One thing to be judged, wherever it came from."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -45,6 +45,10 @@ class Source:
     def with_logic(self) -> list["Source"]:
         """The code that runs at its address: what it forwards to, and then itself."""
         return [*(part for source in self.logic for part in source.with_logic()), self]
+
+
+Fetch = Callable[[str, str | None], Source]
+"""Gives the source at an address or link, on a chain if one is named."""
 
 
 class Stream(NamedTuple):

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain, zip_longest
 from typing import IO, Any, TextIO
@@ -12,16 +12,13 @@ from typing import IO, Any, TextIO
 from casper.errors import InputError
 from casper.sources.downloads import parse_json
 from casper.sources.headers import find_header
-from casper.sources.source import Source, Stream
+from casper.sources.source import Fetch, Source, Stream
 from casper.sources.texts import source_of_text
 from casper.sources.trees import MOST_DOWNLOAD_BYTES
 from dfg.text import decode
 
 Row = Mapping[str, object] | str
 """A row's cells by column, or why it could not be read."""
-
-Fetch = Callable[[str, str | None], Source]
-"""Gives the source at an address or link, on a chain if one is named."""
 
 Rows = tuple[Iterator[Row], int | None]
 
@@ -65,8 +62,8 @@ def _source(place: str, row: Row, fetch: Fetch | None) -> Source:
         source = fetch(_text(cells[column]) or "", network)
         return replace(source, id=id_ or source.id or place, columns=cells)
     id_ = id_ or _text(cells.get("address")) or place
-    if isinstance(text, str):
-        source = source_of_text(id_, text)
+    if isinstance(text, str | bytes):
+        source = source_of_text(id_, text if isinstance(text, str) else decode(text))
     else:
         source = Source(id_, problem="the row's `source` holds no text; fill it in, or scan the address")
     return replace(source, contract=contract or source.contract, chain=network or source.chain, columns=cells)
@@ -108,13 +105,14 @@ def _parquet_rows(name: str, file: IO[bytes], addresses_serve: bool) -> Rows:
 
     def rows() -> Iterator[Row]:
         try:
-            for batch in table.iter_batches(batch_size=256):
+            for batch in table.iter_batches(batch_size=256, use_threads=False):
                 yield from batch.to_pylist()
         except (pyarrow.ArrowException, OSError, UnicodeDecodeError) as error:
             raise unreadable(error) from error
 
     try:
-        table = pyarrow.parquet.ParquetFile(file)
+        # With a buffer, a row group is not read whole.
+        table = pyarrow.parquet.ParquetFile(file, buffer_size=2**20, pre_buffer=False)
     except (pyarrow.ArrowException, OSError) as error:
         raise unreadable(error) from error
     _check_columns(name, table.schema_arrow.names, addresses_serve)
@@ -139,6 +137,8 @@ def _csv_rows(name: str, file: IO[bytes], addresses_serve: bool) -> Rows:
     header, separator, line = find_header(
         text, lambda cells: is_header(cells, addresses_serve) and not any(c.startswith("0x") for c in cells)
     )
+    if not header:
+        raise InputError(f"{name} is empty; export it again")
     if not line and any("\0" in cell for cell in header):
         raise InputError(f"{name} is not UTF-8 text; save it as UTF-8")
     _check_columns(name, header, addresses_serve)

@@ -51,6 +51,11 @@ PROJECTS = {
     },
     "files saved side by side": {"Club.sol": club('import "@kit/core/Queue.sol";'), "Queue.sol": QUEUE},
     "files saved under other names": {"1_Club.sol": club(), "2_Queue.sol": QUEUE},
+    "sourcify's folder": {
+        "metadata.json": '{"sources": {"Club.sol": {"keccak256": "0x", "urls": []}}}',
+        "sources/Club.sol": club(),
+        "sources/Queue.sol": QUEUE,
+    },
     "broken settings": {"foundry.toml": "[[[", "src/Club.sol": club(), "src/Queue.sol": QUEUE},
 }
 

@@ -55,6 +55,8 @@ def test_parquet_and_jsonl(tmp_path):
     rows = [{"id": id_, "Source": source} for id_, source in EXPECTED]
     pq.write_table(pa.Table.from_pylist(rows), tmp_path / "rows.parquet")
     assert contents(read(tmp_path / "rows.parquet")) == EXPECTED
+    pq.write_table(pa.table({"id": ["a"], "source": [b"contract A {}"]}), tmp_path / "bytes.parquet")
+    assert contents(read(tmp_path / "bytes.parquet")) == [("a", "contract A {}")]
     assert contents(read(tmp_path / "rows.jsonl", "\n\n".join(map(json.dumps, rows)))) == EXPECTED
 
 
@@ -71,6 +73,7 @@ def test_a_bad_row_keeps_its_place(tmp_path):
         ("rows.csv", "id,code\n1,x", "no `source` column"),
         ("rows.jsonl", '{"id": 1, "code": "x"}', "no `source` column"),
         ("rows.csv", "id,source\n", "no rows"),
+        ("rows.csv", "", "is empty"),
         ("rows.csv", "source,Source\nx,y", "more than one"),
         ("rows.csv", 'id,source\na,"contract {\nb,cut off', "not valid CSV"),
         ("rows.parquet", "not parquet", "not a readable Parquet"),
