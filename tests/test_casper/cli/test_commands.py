@@ -143,8 +143,10 @@ def test_a_bad_input_does_not_stop_the_others(scan, tmp_path):
     status, results = scan(
         *(tmp_path / name for name in ("absent", "cut.csv", "other.csv", "a.tgz")), DOUBLER
     )
-    causes = ["does not exist", "no payment", "rest of the input", "no `source` column", "unpack it", "pays"]
-    assert [cause in result["reason"] for cause, result in zip(causes, results, strict=True)] == [True] * 6
+    absent, first_row, *unread, last = results
+    causes = ["does not exist", "rest of the input", "no `source` column", "unpack it"]
+    assert all(cause in result["reason"] for cause, result in zip(causes, [absent, *unread], strict=True))
+    assert (first_row["verdict"], last["verdict"]) == ("not_ponzi", "ponzi")
     assert status == 1
 
 
