@@ -1,6 +1,7 @@
 """Solidity text -> repaired syntax -> scopes -> data flow -> value flow, with no compiler."""
 
 from dfg.analysis import Analysis, Sources
+from dfg.columns import ExtractColumn
 from dfg.drawing import to_dot
 from dfg.graph import Graph, extract
 from dfg.money import MoneyFlow, follow_money
@@ -13,6 +14,7 @@ from dfg.tracing import Tracing
 __all__ = [
     "Analysis",
     "Deposit",
+    "ExtractColumn",
     "Graph",
     "MoneyFlow",
     "Payment",

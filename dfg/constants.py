@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from dfg.money import MoneyFlow
 from dfg.occurrences import Flow
-from dfg.syntax import EMPTY, Node, Variable, unwrapped
+from dfg.syntax import EMPTY, Node, Struct, Variable, unwrapped
 
 _UNITS = {"wei": 1, "gwei": 1e9, "szabo": 1e12, "finney": 1e15, "ether": 1e18, "sun": 1, "trx": 1e6}
 _UNITS |= {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86400, "weeks": 604800, "years": 31536000}
@@ -47,6 +47,12 @@ class Constants:
         for parameter in flow.parameters if is_entry else ():
             if parameter.variable:
                 self._assigned[parameter.variable].append(EMPTY)
+        for node in flow.nodes:
+            if node.kind == "call" and isinstance(struct := node.children[0].target, Struct):
+                given_by_name = {part.text: part for part in node.children if part.kind == "named"}
+                fields = [field for field in struct.fields if field.type.kind != "mapping_type"]
+                for field, part in zip(fields, node.children[1:], strict=False):
+                    self._assigned[field].append(given_by_name.get(field.name, part))
         for variable, values in flow.assigned.items():
             for value in values:
                 given = flow.occurrence(value) if is_entry and variable.kind == "state" else None

@@ -13,6 +13,7 @@ Terms = dict[Occurrence, tuple[str, float]]
 """For each operand of an expression: its text, and the coefficient that this text has in the whole."""
 
 ABOVE_ONE = 1.0001
+_SHIFTS = {"<<": 2.0, ">>": 0.5}
 # A value that is multiplied in a loop would grow for ever.
 _MOST_UPDATES = 8
 
@@ -57,11 +58,9 @@ class Factors:
                 self._skipped_calls.update([call.result, *call.parts])
         weighed: set[Node] = set()
         for node in flow.nodes:
-            if (
-                node not in weighed
-                and (operation := arithmetic.operation(node))
-                and operation.operator != "="
-            ):
+            operation = arithmetic.operation(node)
+            is_shift = node.kind == "binary" and node.text in _SHIFTS
+            if node not in weighed and (is_shift or (operation and operation.operator != "=")):
                 self._coefficients |= {
                     item: factor for item, (_, factor) in self._terms(flow, node, weighed).items()
                 }
@@ -70,6 +69,11 @@ class Factors:
         node = unwrapped(node)
         if node.kind == "ternary":
             return self._terms(flow, node.children[1], weighed) | self._terms(flow, node.children[2], weighed)
+        if node.kind == "binary" and node.text in _SHIFTS:
+            weighed.add(node)
+            places = self._constant(node.children[1])
+            factor = _SHIFTS[node.text] ** places if 0 < places < 256 else 0
+            return _scaled(self._terms(flow, node.children[0], weighed), factor)
         operation = self._money.arithmetic.operation(node)
         if operation is None or operation.operator == "=":
             item = flow.occurrence(node)

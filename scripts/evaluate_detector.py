@@ -17,13 +17,15 @@ from detector.tables import Tables, add_folders
 from tabulation import print_table
 
 from casper.detection.detector import Detector
+from casper.encoder.export import export_encoder
 from casper.encoder.folder import PRETRAINED_ENCODER
 from casper.encoder.model import GraphEncoder
 from casper.encoder.runtime import ExportedEncoder
 from casper.evaluation.baseline import WordBaseline
-from casper.evaluation.cross_validation import Verdicts, family_splits
 from casper.evaluation.disguise import disguise
 from casper.evaluation.metrics import calibration_error
+from casper.evaluation.protocols import family_splits
+from casper.evaluation.verdicts import Verdicts
 from casper.sources import Source
 from casper.training.fitting import Fitter
 from casper.training.settings import TrainSettings
@@ -40,8 +42,10 @@ def main() -> None:
     logging.getLogger("casper").setLevel(logging.INFO)
 
     tables, settings = Tables(arguments.data, arguments.work), TrainSettings()
-    encoder, export = GraphEncoder.load(arguments.encoder), arguments.work / "export"
-    examples = tables.describe(encoder, export)
+    encoder = GraphEncoder.load(arguments.encoder)
+    examples = tables.describe(encoder)
+    export_encoder(encoder, arguments.work)
+    exported = ExportedEncoder(arguments.work)
     reviewed, labelled = tables.rows_of("reviewed"), len(tables.labelled)
     disguised = [_disguised(tables.sources[row]) for row in reviewed]
     baseline = WordBaseline(tables.sources[:labelled] + disguised)
@@ -62,7 +66,7 @@ def main() -> None:
         margins = tfidf.add_baseline(baseline, split, also_score=labelled + places)
         unchanged["TF-IDF"] += ((margins >= 0) == tfidf.flagged[reviewed[places]]).sum()
         detector = Detector(
-            encoder.builder, ExportedEncoder(export), fit.classifier, fit.schemes, "ponzi", "", fit.threshold
+            encoder.builder, exported, fit.classifier, fit.schemes, "ponzi", "", fit.threshold
         )
         for place in places:
             source = tables.sources[reviewed[place]]

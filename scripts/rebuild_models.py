@@ -14,7 +14,8 @@ from casper.detection.detector import SHIPPED_MODEL
 from casper.encoder.folder import PRETRAINED_ENCODER
 from casper.sources import read_sources
 from casper.training.checkpoint import CHECKPOINT
-from casper.training.pretrain import LOG, pretrain
+from casper.training.pretrain import pretrain
+from casper.training.run import LOG
 from casper.training.settings import PretrainSettings, TrainSettings
 from casper.training.train import train
 
@@ -44,7 +45,7 @@ def main() -> None:
     detector = arguments.work / "detector"
     shutil.rmtree(detector, ignore_errors=True)
     tables = Tables(arguments.data, arguments.work)
-    train(tables.sources, detector, TrainSettings(), encoder_folder=encoder, analysed=tables.analysed)
+    train(tables.sources, detector, TrainSettings(), encoder=encoder, analysed=tables.analysed)
 
     install(detector, SHIPPED_MODEL)
     if not arguments.keep_encoder:

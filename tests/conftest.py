@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 from samples import generated_rows
@@ -6,6 +7,17 @@ from samples import generated_rows
 from casper.cli.main import main
 
 TINY = ["--width", "32", "--vocabulary", "300", "--masked-slots", "512", "--batch-size", "4"]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """So that the tests neither fill the user's cache of data sets nor draw on it."""
+    folder = tmp_path_factory.mktemp("cache")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_DATASETS_CACHE", str(folder))
+        if config := sys.modules.get("datasets.config"):
+            patch.setattr(config, "HF_DATASETS_CACHE", folder)
+        yield
 
 
 @pytest.fixture

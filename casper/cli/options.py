@@ -2,12 +2,7 @@
 
 import argparse
 from collections.abc import Callable
-from dataclasses import fields
-from typing import Any, TypeVar
-
-from casper.training.settings import Settings
-
-S = TypeVar("S", bound=Settings)
+from typing import Any
 
 
 def add_command(
@@ -19,20 +14,3 @@ def add_command(
     )
     parser.set_defaults(run=run)
     return parser
-
-
-def add_settings(parser: argparse.ArgumentParser, settings: type[Settings]) -> None:
-    group = parser.add_argument_group("settings")
-    for item in fields(settings):
-        group.add_argument(
-            f"--{item.name.replace('_', '-')}",
-            type=type(item.default),
-            default=item.default,
-            choices=item.metadata["choices"],
-            metavar=None if item.metadata["choices"] else "N",
-            help=f"{item.metadata['help']} (default: {item.default})",
-        )
-
-
-def read_settings(arguments: argparse.Namespace, settings: type[S]) -> S:
-    return settings(**{item.name: getattr(arguments, item.name) for item in fields(settings)})

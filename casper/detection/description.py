@@ -18,15 +18,12 @@ class Description(NamedTuple):
 
 def read_contract(mechanism: Mechanism, inputs: InputSettings) -> tuple[np.ndarray, list[Passage]]:
     """The sorted, distinct sparse features, and the passages for the encoder. Neither needs a model."""
-    tracing = mechanism.tracing
-    normal = passages(tracing, inputs.functions)
+    tracing, functions = mechanism.tracing, "money" if inputs.functions == "money" else "all"
+    normal = passages(tracing, functions)
+    encoded = normal if inputs.text == "normal" else inputs.passages(tracing)
     features = [
-        gram_features(normal),
-        fact_features(
-            operation_facts(tracing, chosen_functions(tracing.money, inputs.functions)), OPERATIONS
-        ),
+        gram_features(normal, passages(tracing, functions, "source") if inputs.names == "read" else None),
+        fact_features(operation_facts(tracing, chosen_functions(tracing.money, functions)), OPERATIONS),
         fact_features(mechanism.facts(), MECHANISM),
     ]
-    return np.unique(np.concatenate(features)), normal if inputs.text == "normal" else inputs.passages(
-        tracing
-    )
+    return np.unique(np.concatenate(features)), encoded

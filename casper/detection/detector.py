@@ -46,6 +46,7 @@ class Detector:
     task: str
     name: str
     threshold: float
+    classes: tuple[str, ...] = ()  # where the task's labels have names: the one that is not flagged first
 
     @classmethod
     def load(cls, folder: str | Path | None = None, threshold: float | None = None) -> "Detector":
@@ -68,6 +69,7 @@ class Detector:
                 manifest["task"],
                 manifest["name"],
                 threshold,
+                tuple(manifest["classes"]),
             )
 
     def scan(self, source: Sources, contract: str | None = None) -> Result:
@@ -91,12 +93,13 @@ class Detector:
         Raises:
             SourceError: A source has no contract to embed.
         """
-        rows = []
-        for source in [sources] if isinstance(sources, str) else sources:
-            candidates = find_candidates(_as_source(source, None))
-            descriptions = [self.describe(Mechanism(item.tracing)) for item in candidates]
-            rows.append(max(descriptions, key=self.classifier.probability).embedding)
+        given = [sources] if isinstance(sources, str) else sources
+        rows = [self.embed_highest(find_candidates(_as_source(source, None))) for source in given]
         return np.array(rows, np.float32).reshape(len(rows), len(self.classifier.space.mean))
+
+    def embed_highest(self, candidates: list[Candidate]) -> np.ndarray:
+        descriptions = [self.describe(Mechanism(item.tracing)) for item in candidates]
+        return max(descriptions, key=self.classifier.probability).embedding
 
     def describe(self, mechanism: Mechanism) -> Description:
         features, passages = read_contract(mechanism, self.builder.settings)
@@ -128,12 +131,13 @@ class Detector:
             return replace(result, reason=_sentence(candidate.gaps[0]))
         result = replace(result, probability=score, fingerprint=fingerprint(candidate))
         if score < self.threshold:
-            return replace(result, verdict=f"not_{self.task}", reason=clear_reason(mechanism.payouts))
-        ranked = rank_payouts(mechanism, self.classifier)
+            verdict = self.classes[0] if self.classes else f"not_{self.task}"
+            return replace(result, verdict=verdict, reason=clear_reason(mechanism.payouts))
+        ranked, kind = rank_payouts(mechanism, self.classifier), self.schemes.kind(descriptions[chosen])
         return replace(
             result,
-            verdict=self.task,
-            scheme=self.schemes.kind(descriptions[chosen]),
+            verdict=kind if self.classes and kind else self.task,
+            scheme=None if self.classes else kind,
             reason=flag_reason(ranked),
             evidence=find_evidence(mechanism, ranked),
             similar=self.schemes.similar(descriptions[chosen]),

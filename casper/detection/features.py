@@ -1,4 +1,4 @@
-"""Sparse features of a contract's graph. None depends on a name that the author chose.
+"""Sparse features of a contract's graph. By default, none depends on a name that the author chose.
 
 A feature is a 64-bit hash, so a model holds no source text. Its top bits give its block.
 """
@@ -25,8 +25,7 @@ _ORIGINS = (
     | Origin.CLOCK
     | Origin.STORED_CLOCK
 )
-# For each block of n-grams: the longest, and the role bits that it sees.
-_GRAMS = {SHAPE: (6, 0), ROLES: (4, _ORIGINS.value | RECORDED | POOLED | PAYING | OWNER | REFERRER)}
+_ROLE_BITS = _ORIGINS.value | RECORDED | POOLED | PAYING | OWNER | REFERRER
 _VARIABLES = ("local", "state", "field")
 
 
@@ -34,19 +33,25 @@ def fact_features(facts: Iterable[str], block: int) -> np.ndarray:
     return _in_block(_hashes(facts) * _MIXER, block)
 
 
-def gram_features(passages: list[Passage]) -> np.ndarray:
-    """N-grams of passages in normal form. None crosses from one to the next, so their order is free."""
-    found = []
-    for block, (longest, role_bits) in _GRAMS.items():
-        stream = [token for passage in passages for token in (*_with_roles(passage, role_bits), "")]
-        tokens = _hashes(stream)
-        grams = tokens * _MIXER
-        whole = inside = tokens != _hash("")
-        for length in range(1, longest + 1):
-            found.append(_in_block(grams[whole], block))
-            grams = (grams[:-1] + tokens[length:]) * _MIXER
-            whole = whole[:-1] & inside[length:]
-    return np.concatenate(found)
+def gram_features(normal: list[Passage], written: list[Passage] | None) -> np.ndarray:
+    """N-grams of passages in `normal` form. Those as `written`, if given, take the place of their shape."""
+    if written is None:
+        first = _grams((_with_roles(passage, 0) for passage in normal), 6, SHAPE)
+    else:
+        first = _grams((passage.tokens for passage in written), 3, SHAPE)
+    return np.concatenate([first, _grams((_with_roles(passage, _ROLE_BITS) for passage in normal), 4, ROLES)])
+
+
+def _grams(texts: Iterable[list[str]], longest: int, block: int) -> np.ndarray:
+    """No n-gram crosses from one text to the next, so their order does not matter."""
+    tokens = _hashes(token for text in texts for token in (*text, ""))
+    found, grams = [], tokens * _MIXER
+    whole = inside = tokens != _hash("")
+    for length in range(1, longest + 1):
+        found.append(grams[whole])
+        grams = (grams[:-1] + tokens[length:]) * _MIXER
+        whole = whole[:-1] & inside[length:]
+    return _in_block(np.concatenate(found), block)
 
 
 def _with_roles(passage: Passage, role_bits: int) -> list[str]:

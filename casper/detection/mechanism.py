@@ -17,6 +17,8 @@ from dfg.payments import contract_payments
 from dfg.records import subscripts
 from dfg.syntax import Variable
 
+PAYS_NOTHING = "pays nothing"
+
 _DEPOSITS = (Origin.DEPOSIT | Origin.STORED_DEPOSIT).value
 _TOKEN_CALLS = {"balanceOf", "transfer", "transferFrom"}
 _SETTLED = ("literal", "constant", "state", "local")
@@ -33,7 +35,7 @@ class Mechanism:
 
     def facts(self) -> set[str]:
         if not self.payouts:
-            return {"pays nothing"}
+            return {PAYS_NOTHING}
         facts = {*self._income, *self._writes()}
         facts.update(f"at least {count} payments" for count in (2, 4, 8, 16) if len(self.payouts) >= count)
         for traits in set(self._credits()):

@@ -48,9 +48,7 @@ def _how_much(payout: Payout) -> str:
         return "a share of what others paid in"
     if "own_deposit" in amount:
         return "an amount worked out from their own deposit"
-    return (
-        "a share of its balance" if "balance" in amount else "an amount that it keeps on record or has fixed"
-    )
+    return "a share of its balance" if "balance" in amount else "an amount set by its own records"
 
 
 def _from_what(payout: Payout) -> str:
@@ -58,5 +56,9 @@ def _from_what(payout: Payout) -> str:
     inlets = [inlet for inlet in payout.tracing.inlets if (inlet.asset == "token") == is_token]
     if all(inlet.by_owner for inlet in inlets):
         return "out of the tokens that it holds" if is_token else "out of its balance"
-    deposits = "later deposits" if payout.on_deposit else "the pooled deposits"
+    deposits = (
+        "later deposits"
+        if payout.on_deposit and "caller" not in payout.payment.receivers
+        else "the pooled deposits"
+    )
     return f"out of {deposits}" + " and any funding by the owner" * any(inlet.by_owner for inlet in inlets)

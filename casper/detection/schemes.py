@@ -34,8 +34,11 @@ class Schemes:
     def kind(self, description: Description) -> str | None:
         if not self.kinds:
             return None
+        return self.kinds[np.argmax(self.margins(description))]
+
+    def margins(self, description: Description) -> np.ndarray:
         columns, values = self.space.vector(description)
-        return self.kinds[np.argmax(values @ self.weights[columns] + self.biases)]
+        return values @ self.weights[columns] + self.biases
 
     def similar(self, description: Description) -> list[dict[str, Any]]:
         """The nearest known schemes, by the cosine of embeddings that are standardised over all of them."""

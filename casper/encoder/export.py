@@ -1,20 +1,24 @@
 """Writes the torch encoder, with its node averaging and pooling, as one ONNX graph."""
 
+import hashlib
 import logging
 import warnings
 from pathlib import Path
 
-import onnx
 import torch
+from safetensors.torch import save
 from torch import Tensor, nn
 
 from casper.encoder.inputs import END, NODE, START, Batch, Window, collate
 from casper.encoder.model import GraphEncoder, pool
 from casper.encoder.runtime import EARLIER_STATES, GRAPH_FILE
 
+_GRAPHS_KEPT = 3
+_RECENT: dict[bytes, bytes] = {}
+
 
 class _Pooled(nn.Module):
-    """Takes a contract's windows a group at a time, so that memory does not grow with its length."""
+    """Takes a contract's windows one group at a time, so that memory does not grow with its length."""
 
     def __init__(self, encoder: GraphEncoder) -> None:
         super().__init__()
@@ -28,6 +32,17 @@ class _Pooled(nn.Module):
 
 
 def export_encoder(encoder: GraphEncoder, folder: Path) -> None:
+    """Tracing takes seconds, and a search fits on one encoder many times, so the last graphs are kept."""
+    described = encoder.roberta.config.to_json_string().encode()
+    key = hashlib.sha256(described + save(encoder.state_dict())).digest()
+    graph = _RECENT.pop(key, None) or _trace(encoder)
+    _RECENT[key] = graph
+    if len(_RECENT) > _GRAPHS_KEPT:
+        del _RECENT[next(iter(_RECENT))]
+    (folder / GRAPH_FILE).write_bytes(graph)
+
+
+def _trace(encoder: GraphEncoder) -> bytes:
     example = Window([START, NODE, NODE, END], [1, 2], [2, 3], [0, 1], [0], [1])
     batch = [torch.from_numpy(array) for array in collate([example] * 3)]
     earlier = torch.zeros(2, encoder.roberta.config.hidden_size)
@@ -53,4 +68,4 @@ def export_encoder(encoder: GraphEncoder, folder: Path) -> None:
         *model.graph.output,
     ):
         del part.metadata_props[:]
-    onnx.save(model, folder / GRAPH_FILE)
+    return model.SerializeToString()

@@ -38,6 +38,11 @@ def read_manifest(folder: Path, kind: str) -> tuple[dict[str, Any], WindowBuilde
         return manifest, WindowBuilder(tokenizer, InputSettings(**manifest["inputs"]))
 
 
+def is_foreign(encoder: str | Path) -> bool:
+    """Whether an encoder's name or folder is not one that CASPER wrote."""
+    return not (Path(encoder) / MANIFEST).is_file()
+
+
 def stamp(kind: str) -> dict[str, Any]:
     return {"kind": kind, "format_version": FORMAT_VERSION, "inputs_version": INPUTS_VERSION}
 

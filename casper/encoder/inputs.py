@@ -18,8 +18,16 @@ from dfg import Tracing
 SPECIAL_TOKENS = ("<s>", "<pad>", "</s>", "<unk>", "<mask>")
 START, PAD, END, NODE = range(4)  # RoBERTa's ids; a node's slot holds `<unk>`
 NODE_POSITION, PAD_POSITION, FIRST_POSITION = range(3)
-CHOICES = {"functions": ("money", "all"), "text": ("normal", "source"), "nodes": ("graph", "none")}
+CHOICES = {
+    "functions": ("money", "all", "file"),
+    "text": ("normal", "source"),
+    "nodes": ("graph", "plain", "none", "alone"),
+    "names": ("hidden", "read"),
+}
+_MOST_PIECES = 509  # GraphCodeBERT's cap
 _PIECES_PER_TOKEN = 12
+
+WindowKey = tuple[tuple[int, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -27,15 +35,20 @@ class InputSettings:
     """
     Attributes:
         window_length: The slots of a window, shared between code pieces and graph nodes.
-        functions: Which functions are encoded: those that touch `money` or its records, or `all`.
-        text: Whether they are read in their `normal` form, or as their `source` has them.
-        nodes: Whether graph nodes follow the tokens: `graph` or `none`.
+        functions: Which are encoded: those that touch `money` or its records, `all`, or the whole `file`.
+        text: Whether functions are read in their `normal` form, or as their `source` has them.
+        nodes: The `graph` nodes with their roles, `plain` ones without, `none`, or nodes `alone`.
+        names: Whether the sparse features `read` the author's names, or they are `hidden`.
+        node_slots: Above 0, a passage gets one window, as in GraphCodeBERT: code leaves this many slots
+            for nodes, and what does not fit is dropped.
     """
 
     window_length: int = 192
     functions: str = "money"
     text: str = "normal"
     nodes: str = "graph"
+    names: str = "hidden"
+    node_slots: int = 0
 
     def __post_init__(self) -> None:
         if self.window_length < 2 * _PIECES_PER_TOKEN:
@@ -45,6 +58,19 @@ class InputSettings:
         for name, choices in CHOICES.items():
             if (value := getattr(self, name)) not in choices:
                 raise InputError(f"{name} must be {' or '.join(choices)}, not {value!r}")
+        if self.functions == "file" and self.text != "source":
+            raise InputError("a whole file has no normal form, so functions `file` needs text `source`")
+        if not 0 <= self.node_slots <= self.window_length - 2 * _PIECES_PER_TOKEN:
+            raise InputError(
+                f"node_slots {self.node_slots} leaves no room for code in {self.window_length} slots"
+            )
+
+    @property
+    def positions(self) -> int:
+        """How many positions the encoder must know."""
+        return FIRST_POSITION + min(
+            self.window_length, _MOST_PIECES + 2 if self.node_slots else self.window_length
+        )
 
     def passages(self, tracing: Tracing) -> list[Passage]:
         return passages(tracing, self.functions, self.text)
@@ -65,7 +91,7 @@ class Window(NamedTuple):
         return len(self.ids) + len(self.roles)
 
     @property
-    def key(self) -> tuple[tuple[int, ...], ...]:
+    def key(self) -> WindowKey:
         return tuple(map(tuple, self))
 
 
@@ -79,7 +105,7 @@ class Batch(NamedTuple):
 
 
 class WindowBuilder:
-    """Cuts passages into windows. Where GraphCodeBERT drops what does not fit, this starts another window."""
+    """Cuts passages into windows. By default, what does not fit in one starts another."""
 
     def __init__(self, tokenizer: Tokenizer, settings: InputSettings) -> None:
         self.tokenizer = tokenizer
@@ -94,14 +120,26 @@ class WindowBuilder:
         return self.tokenizer.encode(text, add_special_tokens=False).ids[:_PIECES_PER_TOKEN]
 
     def windows(self, passages: Sequence[Passage]) -> list[Window]:
-        return [window for passage in passages for window in self._cut(passage)]
+        cut = self._truncate if self.settings.node_slots else self._cut
+        return [window for passage in passages for window in cut(passage.with_nodes(self.settings.nodes))]
+
+    def _pieces_of(self, tokens: list[str]) -> list[list[int]]:
+        return [self._pieces(f" {token}" if number else token) for number, token in enumerate(tokens)]
+
+    def _truncate(self, passage: Passage) -> list[Window]:
+        length = self.settings.window_length
+        room = min(_MOST_PIECES, length - 3 - min(len(passage.roles), self.settings.node_slots))
+        pieces = self._pieces_of(passage.tokens[:room])
+        ids = [START, *[piece for part in pieces for piece in part][:room], END]
+        offsets = list(accumulate(map(len, pieces), initial=1))
+        whole = bisect_right(offsets, len(ids) - 1) - 1  # the tokens that kept all their pieces
+        nodes = [node for node, end in enumerate(passage.ends) if passage.starts[node] < end <= whole]
+        kept = passage.keeping(nodes[: length - len(ids)])
+        starts, ends = ([offsets[place] for place in places] for places in (kept.starts, kept.ends))
+        return [Window(ids, starts, ends, *kept[3:])]
 
     def _cut(self, passage: Passage) -> list[Window]:
-        if self.settings.nodes == "none":
-            passage = Passage(passage.tokens, [], [], [], [], [])
-        pieces = [
-            self._pieces(f" {token}" if number else token) for number, token in enumerate(passage.tokens)
-        ]
+        pieces = self._pieces_of(passage.tokens)
         costs = [len(ids) for ids in pieces]
         offsets = [0, *accumulate(costs)]
         for start in passage.starts:

@@ -1,18 +1,24 @@
 """The graph-guided RoBERTa (eq. 9-10) and its projection head."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import torch
 from safetensors.torch import load_file, save_file
+from tokenizers.processors import RobertaProcessing
 from torch import Tensor, nn
-from transformers import RobertaConfig, RobertaModel
+from transformers import PreTrainedTokenizerFast, RobertaConfig, RobertaModel
 
-from casper.encoder.folder import read_manifest, reading, write_manifest
+from casper.encoder.folder import PRETRAINED_ENCODER, is_foreign, read_manifest, reading, write_manifest
+from casper.encoder.foreign import open_foreign
 from casper.encoder.inputs import (
+    END,
     FIRST_POSITION,
     NODE_POSITION,
+    SPECIAL_TOKENS,
+    START,
     Batch,
     Window,
     WindowBuilder,
@@ -20,6 +26,7 @@ from casper.encoder.inputs import (
     group_by_length,
 )
 from casper.encoder.roles import ROLE_BITS
+from casper.errors import InputError
 
 PROJECTION_SIZE = 128
 _HEAD_SIZE = 32
@@ -57,7 +64,7 @@ class GraphEncoder(nn.Module):
             num_hidden_layers=layers,
             num_attention_heads=width // _HEAD_SIZE,
             intermediate_size=4 * width,
-            max_position_embeddings=builder.settings.window_length + FIRST_POSITION,
+            max_position_embeddings=builder.settings.positions,
             type_vocab_size=1,
             # A model this small underfits, and dropout is slow on a CPU.
             hidden_dropout_prob=0.0,
@@ -66,7 +73,30 @@ class GraphEncoder(nn.Module):
         return cls(RobertaModel(config, add_pooling_layer=False), builder)
 
     @classmethod
-    def load(cls, folder: Path) -> "GraphEncoder":
+    def load(cls, name: str | Path | None = None, **inputs: Any) -> "GraphEncoder":
+        """A folder that `save` wrote, any RoBERTa by its folder or name, or by default the shipped encoder.
+
+        Args:
+            inputs: The `InputSettings` to change.
+        """
+        name = name or PRETRAINED_ENCODER
+        if is_foreign(name):
+            with torch.random.fork_rng():
+                torch.manual_seed(0)  # every process, and a resumed run, must make the same new heads
+                encoder = cls(*open_foreign(str(name)))
+        else:
+            encoder = cls._load_own(Path(name))
+        settings = replace(encoder.builder.settings, **inputs)
+        if (spare := encoder.roberta.config.max_position_embeddings - settings.positions) < 0:
+            longest = settings.positions + spare - FIRST_POSITION
+            raise InputError(
+                f"window_length {settings.window_length} is more than the {longest} that {name} can read"
+            )
+        encoder.builder = WindowBuilder(encoder.builder.tokenizer, settings)
+        return encoder.eval()
+
+    @classmethod
+    def _load_own(cls, folder: Path) -> "GraphEncoder":
         _, builder = read_manifest(folder, "encoder")
         with reading(folder):
             roberta = RobertaModel(
@@ -75,11 +105,24 @@ class GraphEncoder(nn.Module):
             roberta.load_state_dict(load_file(folder / "model.safetensors"))
             encoder = cls(roberta, builder)
             encoder.heads.load_state_dict(load_file(folder / _HEADS_FILE))
-        return encoder.eval()
+        return encoder
 
     def save(self, folder: Path, **details: Any) -> None:
+        """Write a folder that `load`, `AutoModel` and `AutoTokenizer` all open."""
         self.roberta.save_pretrained(folder)
         save_file(self.heads.state_dict(), folder / _HEADS_FILE)
+        tokenizer = self.builder.tokenizer
+        start, pad, end, unknown, mask = SPECIAL_TOKENS
+        tokenizer.post_processor = RobertaProcessing((end, END), (start, START), add_prefix_space=False)
+        PreTrainedTokenizerFast(
+            tokenizer_object=tokenizer,
+            model_max_length=self.roberta.config.max_position_embeddings - FIRST_POSITION,
+            **dict.fromkeys(("bos_token", "cls_token"), start),
+            **dict.fromkeys(("eos_token", "sep_token"), end),
+            pad_token=pad,
+            unk_token=unknown,
+            mask_token=mask,
+        ).save_pretrained(folder)
         write_manifest(folder, "encoder", self.builder, **details)
 
     def forward(self, input_ids: Tensor, position_ids: Tensor, roles: Tensor, mask: Tensor) -> Tensor:

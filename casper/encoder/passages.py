@@ -1,13 +1,14 @@
 """A function as the models see it: its tokens, and its graph nodes placed on them."""
 
 from bisect import bisect_left
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 from casper.encoder.normal_form import normal_form
 from casper.encoder.roles import roles_in
 from dfg import MoneyFlow, Tracing
 from dfg.occurrences import Flow, Occurrence
-from dfg.text import Token
+from dfg.text import SourceText, Token
 
 # Which unit is used tells the chain, and the chain leaks the label.
 _CURRENCY_UNITS = {"wei", "gwei", "szabo", "finney", "ether", "trx", "sun"}
@@ -25,33 +26,65 @@ class Passage(NamedTuple):
     sources: list[int]
     targets: list[int]
 
+    def keeping(self, nodes: list[int]) -> "Passage":
+        """With only some nodes, and the edges between them."""
+        numbers = {node: number for number, node in enumerate(nodes)}
+        edges = [edge for edge in zip(self.sources, self.targets, strict=True) if numbers.keys() >= set(edge)]
+        return Passage(
+            self.tokens,
+            *([values[node] for node in nodes] for values in (self.starts, self.ends, self.roles)),
+            *([numbers[edge[side]] for edge in edges] for side in (0, 1)),
+        )
+
+    def with_nodes(self, nodes: str) -> "Passage":
+        """As `InputSettings.nodes` asks."""
+        match nodes:
+            case "plain":
+                return self._replace(roles=[0] * len(self.roles))
+            case "none":
+                return self.keeping([])
+            case "alone":
+                spans = [self.tokens[start:end] for start, end in zip(self.starts, self.ends, strict=True)]
+                offsets = list(accumulate(map(len, spans), initial=0))
+                return self._replace(tokens=list(chain(*spans)), starts=offsets[:-1], ends=offsets[1:])
+        return self
+
 
 def chosen_functions(money: MoneyFlow, functions: str) -> list[Flow]:
-    """`all` of a contract's functions, or those that touch `money` or its records."""
-    return money.functions if functions == "all" else money.money_functions
+    """The functions that touch `money` or its records, or else all of a contract's."""
+    return money.money_functions if functions == "money" else money.functions
 
 
 def passages(tracing: Tracing, functions: str, text: str = "normal") -> list[Passage]:
-    """The chosen functions, in their `normal` form or as their `source` has them."""
-    write = _in_normal_form if text == "normal" else _as_written
+    """The chosen functions, in their `normal` form or as their `source` has them, or the whole `file`."""
+    flows = chosen_functions(tracing.money, functions)
+    if functions == "file":
+        file = tracing.money.contract.unit.file
+        inside = [flow for flow in flows if flow.function and flow.function.file is file]
+        return [_passage(tracing, inside, *_as_written(_without_directives(file), inside))]
+    if text == "normal":
+        return [_passage(tracing, [flow], *_in_normal_form(tracing, flow)) for flow in flows]
     return [
-        _passage(tracing, flow, *write(tracing, flow)) for flow in chosen_functions(tracing.money, functions)
+        _passage(tracing, [flow], *_as_written(code.file.tokens(code.start, code.end), [flow]))
+        for flow in flows
+        if (code := flow.function)
     ]
 
 
-def _passage(tracing: Tracing, flow: Flow, tokens: list[str], spans: _Spans) -> Passage:
+def _passage(tracing: Tracing, flows: list[Flow], tokens: list[str], spans: _Spans) -> Passage:
     """The nodes are the occurrences with an edge or an origin."""
-    connected = {end for edge in flow.edges for end in edge[:2]}
+    connected = {end for flow in flows for edge in flow.edges for end in edge[:2]}
     nodes = [item for item in spans if item in connected or item in tracing.money.origins]
     numbers = {item: number for number, item in enumerate(nodes)}
     edges = sorted(
         {
             (numbers[source], numbers[target])
+            for flow in flows
             for source, target, _ in flow.edges
             if source in numbers and target in numbers
         }
     )
-    roles = roles_in(tracing, flow)
+    roles = {item: role for flow in flows for item, role in roles_in(tracing, flow).items()}
     return Passage(
         tokens,
         [spans[item][0] for item in nodes],
@@ -67,17 +100,21 @@ def _in_normal_form(tracing: Tracing, flow: Flow) -> tuple[list[str], _Spans]:
     return tokens, {item: (place, place + 1) for item, place in places.items()}
 
 
-def _as_written(tracing: Tracing, flow: Flow) -> tuple[list[str], _Spans]:
-    assert flow.function is not None
-    tokens = flow.function.file.tokens(flow.function.start, flow.function.end)
+def _as_written(tokens: list[Token], flows: list[Flow]) -> tuple[list[str], _Spans]:
     offsets = [token.start for token in tokens]
-    return (
-        [_spelling(token, previous) for previous, token in zip(tokens[:1] + tokens, tokens, strict=False)],
-        {
-            item: (bisect_left(offsets, item.start), bisect_left(offsets, item.end))
-            for item in flow.occurrences
-        },
-    )
+    words = [_spelling(token, previous) for previous, token in zip(tokens[:1] + tokens, tokens, strict=False)]
+    items = (item for flow in flows for item in flow.occurrences)
+    return words, {item: (bisect_left(offsets, item.start), bisect_left(offsets, item.end)) for item in items}
+
+
+def _without_directives(file: SourceText) -> list[Token]:
+    """A file's tokens, less its pragmas and imports, which leak the label."""
+    kept, skipping = [], False
+    for token in file.tokens(0, len(file.code)):
+        if not (skipping := skipping or token.text in ("pragma", "import")):
+            kept.append(token)
+        skipping &= token.text != ";"
+    return kept
 
 
 def _spelling(token: Token, previous: Token) -> str:

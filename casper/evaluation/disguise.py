@@ -30,6 +30,8 @@ def disguise(source: str, seed: int = 0) -> str:
     declared = sorted(set(_declared_names(unit)) - _KEPT)
     numbers = rng.sample(range(10**9), len(declared) + len(_IDLE_BODIES) * len(unit.contracts))
     names = {name: f"n{numbers.pop()}" for name in declared}
+    # Old assembly reaches a variable's storage through its name.
+    names |= {name + end: new + end for name, new in names.items() for end in ("_slot", "_offset")}
     opcodes = {node.start for node in unit.walk() if node.kind == "opcode"}
     edits = [
         Edit(token.start, token.end, names[token.text])

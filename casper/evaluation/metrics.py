@@ -29,7 +29,7 @@ def measure(
         "f1": _f1(hits, alarms, misses),
         "precision": _share(hits, hits + alarms),
         "recall": _share(hits, hits + misses),
-        "auprc": _average_precision(positive, scores),
+        "auprc": _average_precision(labels, scores),
         "false_alarm_rate": _share(alarms, alarms + passes),
         "not_assessed": _share(int((~assessed).sum()), len(labels)),
     }
@@ -55,6 +55,29 @@ def _intervals(outcomes: list[np.ndarray], families: np.ndarray) -> dict[str, li
     }
 
 
+def class_figures(truth: np.ndarray, verdicts: np.ndarray) -> dict[str, Any]:
+    """For a task whose classes have names. A row that is not assessed counts as wrong."""
+    right = truth == verdicts
+    by_class = {
+        str(name): _share(
+            2 * (right & (truth == name)).sum(), (truth == name).sum() + (verdicts == name).sum()
+        )
+        for name in np.unique(truth)
+    }
+    return {
+        "accuracy": float(right.mean()),
+        "macro_f1": float(np.mean([*by_class.values()])),
+        "f1_by_class": by_class,
+    }
+
+
+def precision_recall(labels: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The precision and recall at each distinct score, from the highest down."""
+    assessed = ~np.isnan(scores)
+    _, hits, flagged = _curve(labels[assessed] == 1, scores[assessed], np.ones(assessed.sum()))
+    return hits / flagged, hits / max(1, (labels == 1).sum())
+
+
 def calibration_error(labels: np.ndarray, probabilities: np.ndarray, bins: int = 10) -> float:
     """The mean gap between probability and share of positives, over bins of equal width."""
     assessed = ~np.isnan(probabilities)
@@ -78,10 +101,9 @@ def _curve(
     return -negated, np.bincount(ranks, weights * positive).cumsum(), np.bincount(ranks, weights).cumsum()
 
 
-def _average_precision(positive: np.ndarray, scores: np.ndarray) -> float:
-    assessed = ~np.isnan(scores)
-    _, hits, flagged = _curve(positive[assessed], scores[assessed], np.ones(assessed.sum()))
-    return _share((np.diff(hits, prepend=0) * hits / flagged).sum(), positive.sum())
+def _average_precision(labels: np.ndarray, scores: np.ndarray) -> float:
+    precision, recall = precision_recall(labels, scores)
+    return float(np.diff(recall, prepend=0) @ precision)
 
 
 def _f1(hits: float, alarms: float, misses: float) -> float:

@@ -1,6 +1,7 @@
 """Pre-training batches. Each depends only on the seed and its number, so a run resumes exactly."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 from random import Random
 from typing import Any, NamedTuple
@@ -21,10 +22,10 @@ from casper.encoder.inputs import (
 from casper.encoder.passages import Passage
 from casper.sources import Source
 from casper.sources.contracts import find_candidates
-from casper.training.corpus import to_source
+from casper.training.columns import to_source
 from casper.training.settings import PretrainSettings
 from dfg import SourceError
-from solidity_aug import LEVELS, StubFunctionBodies, Transform
+from solidity_aug import LEVELS, SplitVariables, StubFunctionBodies, Transform
 
 _MASKED_SHARE = 0.15
 
@@ -83,7 +84,7 @@ class ViewBatches:
         # A whole number of steps, so that no step holds one contract twice.
         self._per_epoch = max(1, len(corpus) // (self._size * processes) * processes)
         self._transforms: list[Transform | None] = [
-            LEVELS["strong"],
+            SplitVariables((parts, parts)) if (parts := settings.split_parts) else LEVELS["strong"],
             LEVELS["weak"] if builder.settings.text == "source" else None,  # the normal form has no names
             StubFunctionBodies(settings.stub_share),
         ]
@@ -104,7 +105,7 @@ class ViewBatches:
     def _changed(self, source: Source, transform: Transform, rng: Random) -> list[Passage]:
         path, text = next(iter(source.files.items()))
         try:
-            view = Source("", {**source.files, path: transform(text, rng)}, source.contract)
+            view = replace(source, files={**source.files, path: transform(text, rng)})
             return self._builder.settings.passages(find_candidates(view)[-1].tracing)
         except SourceError:  # the view has grown past a limit
             return []

@@ -9,6 +9,7 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
 from casper.encoder.folder import check_stamp, reading, stamp
+from casper.errors import InputError
 
 CHECKPOINT = "checkpoint.safetensors"
 
@@ -28,6 +29,8 @@ def read_run(folder: Path) -> dict[str, Any]:
     """What `save_checkpoint` was given as `run`."""
     path = folder / CHECKPOINT
     with reading(path), safe_open(path, "pt") as file:
+        if "run" not in (file.metadata() or {}):
+            raise InputError(f"{path} is not a checkpoint of `casper pretrain`; choose another --output")
         run = json.loads(file.metadata()["run"])
         check_stamp(run, "checkpoint", path)
         return run

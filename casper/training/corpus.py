@@ -1,12 +1,11 @@
-"""Sources as a `datasets.Dataset`, and the unlabelled corpus that pre-training draws from."""
+"""The unlabelled corpus that pre-training draws from."""
 
 import hashlib
 import logging
-import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from datasets import Dataset, Features, List, Value
+from datasets import Dataset, Value
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
 from casper.encoder.inputs import SPECIAL_TOKENS, InputSettings, Window, WindowBuilder
@@ -14,41 +13,11 @@ from casper.encoder.passages import Passage
 from casper.errors import InputError
 from casper.sources import Source
 from casper.sources.contracts import find_candidates
+from casper.training.columns import PASSAGES, add_columns, to_dataset, to_source
 from dfg import SourceError
-from dfg.text import decode, encode
+from dfg.text import encode
 
 logger = logging.getLogger(__name__)
-
-PASSAGES = List({name: List(Value("string" if name == "tokens" else "int32")) for name in Passage._fields})
-# Bytes, because Arrow's strings cannot hold the stray bytes that real files have.
-_SOURCE = {"paths": List(Value("binary")), "texts": List(Value("large_binary")), "contract": Value("binary")}
-_ROWS_PER_WORKER = 200
-
-
-def to_dataset(sources: Iterable[Source]) -> Dataset:
-    rows = [
-        {
-            "paths": [encode(path) for path in source.files],
-            "texts": [encode(text) for text in source.files.values()],
-            "contract": encode(source.contract or ""),
-        }
-        for source in sources
-    ]
-    return Dataset.from_list(rows, features=Features(_SOURCE))
-
-
-def to_source(row: Mapping[str, Any]) -> Source:
-    files = {decode(path): decode(text) for path, text in zip(row["paths"], row["texts"], strict=True)}
-    return Source("", files, decode(row["contract"]) or None, problem=None if files else "it was not read")
-
-
-def add_columns(
-    dataset: Dataset, compute: Callable[[Any], Any], columns: dict[str, Any], title: str
-) -> Dataset:
-    """`Dataset.map` on every core, where the table is large enough to gain from it."""
-    workers = min(os.cpu_count() or 1, len(dataset) // _ROWS_PER_WORKER)
-    features = Features({**dataset.features, **columns})
-    return dataset.map(compute, features=features, num_proc=workers if workers > 1 else None, desc=title)
 
 
 def analyse_corpus(sources: Iterable[Source], inputs: InputSettings) -> Dataset:
@@ -69,7 +38,8 @@ def analyse_corpus(sources: Iterable[Source], inputs: InputSettings) -> Dataset:
         }
 
     columns = {"passages": PASSAGES, "shape": Value("string")}
-    dataset = add_columns(to_dataset(sources), largest_contract, columns, "Analysing")
+    rows, key = to_dataset(sources), ("corpus", inputs.functions, inputs.text)
+    dataset = add_columns(rows, largest_contract, columns, "Analysing", kept=rows.column_names, cache_key=key)
     shapes = list(dataset["shape"])
     kept = sorted({shape: position for position, shape in enumerate(shapes) if shape}.values())
     logger.info(

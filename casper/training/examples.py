@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -12,14 +13,18 @@ from datasets import Dataset, List, Value
 
 from casper.detection.description import Description, read_contract
 from casper.detection.mechanism import Mechanism
+from casper.encoder.export import export_encoder
 from casper.encoder.inputs import InputSettings, WindowBuilder
+from casper.encoder.model import GraphEncoder
 from casper.encoder.passages import Passage
 from casper.encoder.runtime import ExportedEncoder
-from casper.evaluation.families import find_families, signature
+from casper.evaluation.families import find_families
+from casper.evaluation.signatures import signature
 from casper.sources import Source
 from casper.sources.contracts import find_candidates
-from casper.sources.labels import UNLABELLED, cell
-from casper.training.corpus import PASSAGES, add_columns, to_dataset, to_source
+from casper.sources.labels import UNLABELLED, Labels, cell, read_classes, read_labels, require_both_classes
+from casper.training.columns import PASSAGES, add_columns, to_dataset, to_source
+from casper.training.settings import PONZI, TrainSettings
 from dfg import SourceError
 
 logger = logging.getLogger(__name__)
@@ -38,6 +43,7 @@ class Examples:
 
     Attributes:
         contracts: The row's contracts. It has none if it could not be read.
+        kinds: The class or scheme to name for it.
         found_families: Its group of near-copies among these rows.
     """
 
@@ -45,10 +51,11 @@ class Examples:
     has_gaps: list[list[bool]]
     labels: np.ndarray
     ids: np.ndarray
-    schemes: np.ndarray
+    kinds: np.ndarray
     given_folds: np.ndarray
     given_families: np.ndarray
     found_families: np.ndarray
+    signatures: np.ndarray
 
     @cached_property
     def families(self) -> np.ndarray:
@@ -62,6 +69,13 @@ class Examples:
         given = has_family & np.isin(self.given_families, self.given_families[rows])
         found = np.isin(self.found_families, self.found_families[rows])
         return given | (found & ~(has_family & has_family[rows].all()))
+
+
+def task_labels(sources: Sequence[Source], settings: TrainSettings, pool_size: int) -> Labels:
+    """The labels of `sources` and then of a pool, checked before any work is spent on them."""
+    labels = read_labels(sources) if settings.task == PONZI else read_classes(sources, settings.negative)
+    require_both_classes(labels.values, "the rows")
+    return labels.with_pool(pool_size)
 
 
 def analyse_sources(sources: Sequence[Source], inputs: InputSettings) -> Dataset:
@@ -81,22 +95,19 @@ def analyse_sources(sources: Sequence[Source], inputs: InputSettings) -> Dataset
             "signature": signature(source.files.values()).tobytes(),
         }
 
-    return add_columns(to_dataset(sources), analyse, _ANALYSED, "Analysing").select_columns(list(_ANALYSED))
+    key = ("examples", inputs.functions, inputs.text, inputs.names)
+    return add_columns(to_dataset(sources), analyse, _ANALYSED, "Analysing", cache_key=key)
 
 
 def describe_sources(
-    sources: Sequence[Source],
-    labels: np.ndarray,
-    builder: WindowBuilder,
-    export: Path,
-    analysed: Dataset | None = None,
+    sources: Sequence[Source], labels: Labels, encoder: GraphEncoder, analysed: Dataset | None = None
 ) -> Examples:
-    """Embed every source with the encoder exported in `export`, analysing it first unless that is done."""
-    analysed = analysed or analyse_sources(sources, builder.settings)
-    columns = {"embeddings": List(Value("binary"))}
-    embedded = add_columns(
-        analysed.select_columns("passages"), _Embedder(builder, export), columns, "Embedding"
-    )
+    """Embed every source with the encoder's export, as a scan does. It is analysed unless that is done."""
+    analysed = analysed or analyse_sources(sources, encoder.builder.settings)
+    with TemporaryDirectory() as folder:
+        export_encoder(encoder, Path(folder))
+        embedder, columns = _Embedder(encoder.builder, Path(folder)), {"embeddings": List(Value("binary"))}
+        embedded = add_columns(analysed.select_columns("passages"), embedder, columns, "Embedding")
     contracts = [
         [
             Description(np.frombuffer(a, np.uint64), np.frombuffer(b, np.float32))
@@ -111,12 +122,11 @@ def describe_sources(
     signatures = np.stack([np.frombuffer(item, np.uint64) for item in analysed["signature"]])
     # Only an `id` cell: the id of a row without one holds the table's path, which a model must not keep.
     ids = np.array([source.id if cell(source, "id") else "" for source in sources])
-    schemes, folds, families = (
-        np.array([cell(source, column) or "" for source in sources])
-        for column in ("scheme", "fold", "family")
+    folds, families = (
+        np.array([cell(source, name) or "" for source in sources]) for name in ("fold", "family")
     )
-    gaps = list(analysed["has_gaps"])
-    return Examples(contracts, gaps, labels, ids, schemes, folds, families, find_families(signatures))
+    gaps, found = list(analysed["has_gaps"]), find_families(signatures)
+    return Examples(contracts, gaps, labels.values, ids, labels.kinds, folds, families, found, signatures)
 
 
 class _Embedder:

@@ -19,13 +19,13 @@ from casper.sources.labels import UNLABELLED, require_both_classes
 from casper.training.bags import Bags
 from casper.training.examples import Examples
 from casper.training.scheme_fitting import fit_schemes
-from casper.training.self_training import MARGIN_SLOPE, SelfTrainer
+from casper.training.self_training import SelfTrainer
 from casper.training.settings import TrainSettings
 
 logger = logging.getLogger(__name__)
 
 _INNER_FOLDS = 4
-_EMBEDDING_WEIGHTS = (0.25, 0.5, 1.0)
+_EMBEDDING_WEIGHTS = {"both": (0.2, 0.5), "embedding": (1.0, 3.0), "sparse": (0.0,)}
 # With fewer families in a class, inner folds say more about chance than about the model.
 _FEWEST_FAMILIES = 9
 
@@ -44,7 +44,7 @@ class _Trial:
 
     embedding_weight: float
     trainers: list[SelfTrainer]
-    slope: float = MARGIN_SLOPE
+    slope: float
     offset: float = 0.0
     threshold: float = 0.5
     loss: float = 0.0
@@ -69,9 +69,12 @@ class Fitter:
         sources = [examples.contracts[row] for row in self._rows]
         # Counted once for each family, or the features of a scheme that is often copied would seem common.
         firsts = np.unique(families * 2 + self._labels, return_index=True)[1]
-        space = FeatureSpace.fit([item for first in firsts for item in sources[first]])
+        distinct = [item for first in firsts for item in sources[first]]
+        space = (
+            FeatureSpace.fit(distinct, 0) if settings.features == "embedding" else FeatureSpace.fit(distinct)
+        )
         bags = Bags.of(space, sources)
-        weights = _EMBEDDING_WEIGHTS if space.scale.any() else _EMBEDDING_WEIGHTS[:1]
+        weights = _EMBEDDING_WEIGHTS[settings.features]
         trials = (
             self._try(weight, bags.with_first_columns_scaled(len(space.mean), weight)) for weight in weights
         )
@@ -87,7 +90,7 @@ class Fitter:
     def fit(self) -> Fit:
         """With self-training, unless the inner folds show that it makes the held-out loss worse."""
         if self.has_pool and self._settings.rounds:
-            if self._self_trained_trial.loss <= self._best.loss:
+            if self._settings.self_training == "always" or self._self_trained_trial.loss <= self._best.loss:
                 return self.self_trained
             logger.info("Self-training did worse on the inner folds, so the labels alone are used.")
         return self.supervised
@@ -113,7 +116,7 @@ class Fitter:
         for trainer, held_out in zip(self._best.trainers, self._held_out, strict=True):
             unrelated = ~self._examples.relatives(self._rows[held_out])[self._pool_rows]
             trainers.append(self._self_train(trainer, ~held_out, self._pool.take(np.flatnonzero(unrelated))))
-        return self._calibrate(_Trial(self._best.embedding_weight, trainers), self._labelled)
+        return self._calibrate(self._best.embedding_weight, trainers, self._labelled)
 
     def _finish(self, trial: _Trial, final: SelfTrainer) -> Fit:
         weights = (trial.slope * final.model.coef_[0]).astype(np.float32)
@@ -135,7 +138,7 @@ class Fitter:
         trainers = [
             SelfTrainer(self._settings).fit(*self._part(bags, ~held_out)) for held_out in self._held_out
         ]
-        return self._calibrate(_Trial(embedding_weight, trainers), bags)
+        return self._calibrate(embedding_weight, trainers, bags)
 
     def _part(self, bags: Bags, chosen: np.ndarray) -> tuple[Bags, np.ndarray, np.ndarray]:
         return bags.take(np.flatnonzero(chosen)), self._labels[chosen], self._weights[chosen]
@@ -143,7 +146,8 @@ class Fitter:
     def _self_train(self, trainer: SelfTrainer, chosen: np.ndarray, pool: Bags) -> SelfTrainer:
         return deepcopy(trainer).self_train(*self._part(self._labelled, chosen), pool)
 
-    def _calibrate(self, trial: _Trial, bags: Bags) -> _Trial:
+    def _calibrate(self, embedding_weight: float, trainers: list[SelfTrainer], bags: Bags) -> _Trial:
+        trial = _Trial(embedding_weight, trainers, SelfTrainer(self._settings).slope)
         if not trial.trainers:
             return trial
         scores = np.zeros(len(bags))

@@ -1,24 +1,21 @@
-"""The contrastive loss over all N³ triples of views (eq. 12)."""
+"""The contrastive loss over all N³ triples of views (eq. 12), and the two that it is compared with."""
+
+from itertools import permutations
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from casper.training.similarity import Similarity, equiangular
+from casper.training.settings import PretrainSettings
+from casper.training.similarity import SIMILARITIES, Similarity, equiangular
 
 
-class TripleContrastiveLoss(nn.Module):
-    """Sets each contract's own triple against the N³ - N triples that mix contracts.
-
-    Unlike eq. 12, the denominator includes the positive, so the loss is never negative.
-    """
-
-    def __init__(self, temperature: float = 0.05, similarity: Similarity = equiangular) -> None:
+class ContrastiveLoss(nn.Module):
+    def __init__(self, temperature: float = 0.05) -> None:
         super().__init__()
         if temperature <= 0:
             raise ValueError(f"temperature must be above 0, not {temperature}")
         self.temperature = temperature
-        self.similarity = similarity
 
     def forward(self, first: Tensor, second: Tensor, third: Tensor) -> Tensor:
         """The mean loss of three views, each (N, d), in which row i belongs to contract i."""
@@ -28,14 +25,56 @@ class TripleContrastiveLoss(nn.Module):
         # A small temperature magnifies the error of half precision.
         with torch.autocast(first.device.type, enabled=False):
             precision = torch.promote_types(first.dtype, torch.float32)
-            a, b, c = (functional.normalize(view.to(precision), dim=1) for view in (first, second, third))
-            cube = (
-                self.similarity((a @ b.T)[:, :, None], (b @ c.T)[None], (a @ c.T)[:, None]) / self.temperature
+            return self.of_unit_views(
+                *(functional.normalize(view.to(precision), dim=1) for view in (first, second, third))
             )
-            own = (torch.arange(len(a), device=a.device),) * 3
-            positives = cube[own]
-            negatives = cube.index_put(own, cube.new_tensor(-torch.inf)).logsumexp((0, 1, 2))
-            return functional.softplus(negatives - positives).mean()
+
+    def of_unit_views(self, a: Tensor, b: Tensor, c: Tensor) -> Tensor:
+        raise NotImplementedError
+
+
+class TripleContrastiveLoss(ContrastiveLoss):
+    """Sets each contract's own triple against the N³ - N triples that mix contracts.
+
+    Unlike eq. 12, the denominator includes the positive, so the loss is never negative.
+    """
+
+    def __init__(self, temperature: float = 0.05, similarity: Similarity = equiangular) -> None:
+        super().__init__(temperature)
+        self.similarity = similarity
+
+    def of_unit_views(self, a: Tensor, b: Tensor, c: Tensor) -> Tensor:
+        cube = self.similarity((a @ b.T)[:, :, None], (b @ c.T)[None], (a @ c.T)[:, None]) / self.temperature
+        own = (torch.arange(len(a), device=a.device),) * 3
+        positives = cube[own]
+        negatives = cube.index_put(own, cube.new_tensor(-torch.inf)).logsumexp((0, 1, 2))
+        return functional.softplus(negatives - positives).mean()
+
+
+class PairContrastiveLoss(ContrastiveLoss):
+    """CLIP's loss, or SimCLR's, whose negatives include a view's own kind, averaged over the three pairs."""
+
+    def __init__(self, temperature: float = 0.05, *, within_views: bool) -> None:
+        super().__init__(temperature)
+        self.within_views = within_views
+
+    def of_unit_views(self, a: Tensor, b: Tensor, c: Tensor) -> Tensor:
+        return torch.stack([self._one_way(*pair) for pair in permutations((a, b, c), 2)]).mean()
+
+    def _one_way(self, anchors: Tensor, others: Tensor) -> Tensor:
+        cosines = anchors @ others.T
+        if self.within_views:
+            itself = torch.eye(len(anchors), dtype=torch.bool, device=anchors.device)
+            cosines = torch.cat([cosines, (anchors @ anchors.T).masked_fill(itself, -torch.inf)], dim=1)
+        return functional.cross_entropy(
+            cosines / self.temperature, torch.arange(len(anchors), device=anchors.device)
+        )
+
+
+def make_loss(settings: PretrainSettings) -> ContrastiveLoss:
+    if settings.loss == "triple":
+        return TripleContrastiveLoss(settings.temperature, SIMILARITIES[settings.similarity])
+    return PairContrastiveLoss(settings.temperature, within_views=settings.loss == "simclr")
 
 
 @torch.no_grad()

@@ -7,11 +7,11 @@ from torch.nn import functional
 from casper.encoder.inputs import Window
 from casper.encoder.model import GraphEncoder
 from casper.training.batches import MaskedBatch
-from casper.training.loss import TripleContrastiveLoss, retrieval_accuracy
+from casper.training.loss import ContrastiveLoss, retrieval_accuracy
 
 
 class Objectives(nn.Module):
-    def __init__(self, encoder: GraphEncoder, contrast: TripleContrastiveLoss) -> None:
+    def __init__(self, encoder: GraphEncoder, contrast: ContrastiveLoss) -> None:
         super().__init__()
         self.encoder = encoder
         self.contrast = contrast

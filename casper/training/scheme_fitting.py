@@ -15,7 +15,7 @@ _EMBEDDING_WEIGHT = 0.5
 
 def fit_schemes(examples: Examples, positives: np.ndarray, classifier: Classifier) -> Schemes:
     contracts = [max(examples.contracts[row], key=classifier.probability) for row in positives]
-    families, kinds = examples.families[positives], examples.schemes[positives]
+    families, kinds = examples.families[positives], examples.kinds[positives]
     firsts = np.sort(np.unique(families, return_index=True)[1])
     space = FeatureSpace.fit([contracts[i] for i in firsts], _MOST_FEATURES).weighted(_EMBEDDING_WEIGHT)
     typed = np.flatnonzero(kinds != "")

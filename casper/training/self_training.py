@@ -7,18 +7,18 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 from casper.training.bags import Bags
 from casper.training.settings import TrainSettings
 
-# Turns a margin into log-odds where no calibration is at hand: a row on the margin has probability 0.95.
-MARGIN_SLOPE = 3.0
+_MARGIN_SLOPE = 3.0  # a row on an SVM's margin has probability 0.95
 
 
 @dataclass
 class SelfTrainer:
-    """A linear SVM. A source scores as its highest-scoring contract, in training as in a scan.
+    """A linear classifier. A source scores as its highest-scoring contract, in training as in a scan.
 
     Attributes:
         pseudo_counts: How many pseudo-labels of each class every round trained on.
@@ -28,7 +28,11 @@ class SelfTrainer:
     pseudo_counts: list[int] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.model = LinearSVC(C=self.settings.strength, dual=True, tol=0.01, random_state=self.settings.seed)
+        options = {"C": self.settings.strength, "dual": True, "tol": 0.01, "random_state": self.settings.seed}
+        is_svm = self.settings.head == "svm"
+        self.model = LinearSVC(**options) if is_svm else LogisticRegression(solver="liblinear", **options)
+        # What turns a score into log-odds where no calibration is at hand.
+        self.slope = _MARGIN_SLOPE if is_svm else 1.0
 
     def fit(self, labelled: Bags, labels: np.ndarray, weights: np.ndarray) -> "SelfTrainer":
         """Learn from the labels alone (eq. 13)."""
@@ -49,7 +53,7 @@ class SelfTrainer:
         previous = np.zeros(0, int)
         for _ in range(self.settings.rounds if len(pool) else 0):
             rows, scores = self._highest(pool)
-            negatives, positives = confident(expit(MARGIN_SLOPE * scores), self.settings.confidence, priority)
+            negatives, positives = confident(expit(self.slope * scores), self.settings.confidence, priority)
             chosen = np.concatenate([negatives, positives])
             if not len(chosen) or np.array_equal(chosen, previous):
                 break
@@ -67,7 +71,7 @@ class SelfTrainer:
         return self
 
     def scores(self, bags: Bags) -> np.ndarray:
-        """Each source's margin."""
+        """Each source's score."""
         return self._highest(bags)[1]
 
     def _highest(self, bags: Bags) -> tuple[np.ndarray, np.ndarray]:

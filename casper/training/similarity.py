@@ -29,4 +29,9 @@ def centroid(ab: Tensor, bc: Tensor, ca: Tensor) -> Tensor:
     return (3 + 2 * (ab + bc + ca)).clamp(min=_SMALLEST_SQUARE).sqrt() / 3
 
 
-SIMILARITIES: dict[str, Similarity] = {"equiangular": equiangular, "centroid": centroid}
+def weighted(ab: Tensor, bc: Tensor, ca: Tensor) -> Tensor:
+    """A weighted mean of the pair cosines. The pair of views that keep the behaviour counts double."""
+    return ab / 2 + bc / 4 + ca / 4
+
+
+SIMILARITIES: dict[str, Similarity] = {"equiangular": equiangular, "centroid": centroid, "weighted": weighted}

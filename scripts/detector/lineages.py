@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from casper.evaluation.cross_validation import Split
+from casper.evaluation.protocols import Split
 from casper.training.examples import Examples
 from detector.tables import Tables
 

@@ -187,10 +187,16 @@ def test_what_only_the_owner_pays_in_is_funding():
         ("x = n > 0 ? v * 3 / 4 : v / 2;", False),
         ("x = grown(v);", True),
         ("x = v + n * 2;", False),
+        ("x = v + (v >> 1);", True),
+        ("x = v << 1;", True),
+        ("x = (v << 1) >> 2;", False),
+        ("plans.push(Plan(30, 120)); x = v * plans[n].back / 100;", True),
+        ("plans.push(Plan({back: 30, term: 120})); x = v * plans[n].back / 100;", False),
     ],
 )
 def test_a_factor_above_one(steps, expected):
     members = """using M for uint; uint constant RATE = 120; uint rate = 150;
+        struct Plan { uint term; uint back; } Plan[] plans;
         function setRate(uint r) public { rate = r; }
         function grown(uint a) internal returns (uint) { return a * 11 / 10; }"""
     found = paying(f"uint v = msg.value; uint x; {steps} msg.sender.transfer(x);", members, SAFE_MATH)

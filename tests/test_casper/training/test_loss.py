@@ -1,11 +1,11 @@
 import math
-from itertools import product
+from itertools import permutations, product
 
 import pytest
 import torch
 from torch.nn.functional import normalize
 
-from casper.training.loss import TripleContrastiveLoss, retrieval_accuracy
+from casper.training.loss import PairContrastiveLoss, TripleContrastiveLoss, retrieval_accuracy
 from casper.training.similarity import centroid, equiangular
 
 RIDGE = 1e-3
@@ -113,3 +113,18 @@ def test_bad_arguments():
         TripleContrastiveLoss()(*views(1, 4))
     with pytest.raises(ValueError, match="temperature"):
         TripleContrastiveLoss(0)
+
+
+@pytest.mark.parametrize("within_views", [False, True])
+def test_pair_losses_equal_their_definition(within_views):
+    views = torch.nn.functional.normalize(
+        torch.randn(3, 4, 8, generator=torch.Generator().manual_seed(0)), dim=2
+    )
+    terms = []
+    for own, other in permutations(views, 2):
+        for i, anchor in enumerate(own):
+            rivals = [*other, *(view for j, view in enumerate(own) if within_views and j != i)]
+            terms.append(
+                -torch.log((anchor @ other[i] / 0.1).exp() / sum((anchor @ z / 0.1).exp() for z in rivals))
+            )
+    torch.testing.assert_close(PairContrastiveLoss(0.1, within_views=within_views)(*views), sum(terms) / 24)

@@ -9,7 +9,13 @@ import torch
 from safetensors.torch import load_file
 from samples import generated_rows
 
-from casper.training.pretrain import _Run
+from casper.cli.main import main
+from casper.encoder.inputs import InputSettings
+from casper.sources import Source
+from casper.training import columns, corpus
+from casper.training.checkpoint import CHECKPOINT
+from casper.training.corpus import analyse_corpus
+from casper.training.run import Run
 from casper.training.settings import PretrainSettings
 
 
@@ -30,7 +36,7 @@ def test_both_stages_are_logged_and_the_first_learns(tiny_encoder):
 def test_a_killed_run_resumes_to_the_same_weights(
     steps_before_the_kill, run, pretrain_command, tiny_encoder, tmp_path, monkeypatch
 ):
-    step = _Run._step
+    step = Run._step
 
     def dying(self, *arguments):
         if sum(self.done.values()) == steps_before_the_kill:
@@ -38,7 +44,7 @@ def test_a_killed_run_resumes_to_the_same_weights(
         return step(self, *arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(_Run, "_step", dying)
+        patch.setattr(Run, "_step", dying)
         assert run(*pretrain_command, "--output", tmp_path)[0] == 2
     assert not (tmp_path / "casper.json").exists()
     assert run(*pretrain_command, "--output", tmp_path, "--resume")[0] == 0
@@ -86,23 +92,93 @@ def test_clones_are_one_contract(run, write_rows, tmp_path):
     assert "at least 2 different contracts" in errors
 
 
-def test_two_processes_share_their_negatives(run, table, tiny_encoder, tmp_path):
-    command = ["pretrain", table, "--encoder", tiny_encoder, "--masked-steps", 0, "--contrastive-steps", 3]
-    assert run(*command, "--batch-size", 4, "--output", tmp_path / "one")[0] == 0
+def launch(processes, *arguments):
     launcher = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr", "127.0.0.1"]
-    launch = [
-        *launcher,
-        "--nproc-per-node",
-        2,
-        "-m",
-        "casper",
-        *command,
-        "--batch-size",
-        2,
-        "--output",
-        tmp_path / "two",
-    ]
+    command = [*launcher, "--nproc-per-node", processes, "-m", "casper", *arguments]
     subprocess.run(
-        list(map(str, launch)), env=os.environ | {"ACCELERATE_USE_CPU": "true"}, check=True, timeout=300
+        list(map(str, command)), env=os.environ | {"ACCELERATE_USE_CPU": "true"}, check=True, timeout=300
     )
-    assert log_of(tmp_path / "two")[0]["loss"] == pytest.approx(log_of(tmp_path / "one")[0]["loss"], abs=2e-3)
+
+
+def first_gradients(folder):
+    """After one step, Adam's first moment is a tenth of the gradient."""
+    stored = load_file(folder / CHECKPOINT)
+    return 10 * torch.cat([stored[key].ravel() for key in sorted(stored) if key.endswith("/exp_avg")])
+
+
+def gradient_gap(folder, reference):
+    return (first_gradients(folder) - first_gradients(reference)).norm() / first_gradients(reference).norm()
+
+
+@pytest.fixture(scope="module")
+def one_step(table, tiny_encoder, tmp_path_factory):
+    """A contrastive step whose gradient is too small to be clipped, and the folder that it gives."""
+    command = ["pretrain", table, "--encoder", tiny_encoder, "--masked-steps", 0, "--contrastive-steps", 1]
+    folder = tmp_path_factory.mktemp("step")
+    assert main(list(map(str, [*command, "--batch-size", 4, "--output", folder]))) == 0
+    assert 1e-4 < first_gradients(folder).norm() < 0.9
+    return command, folder
+
+
+def test_two_processes_give_the_loss_and_gradients_of_one(one_step, run, tmp_path):
+    command, alone = one_step
+    launch(2, *command, "--batch-size", 2, "--output", tmp_path)
+    assert log_of(tmp_path)[0]["loss"] == pytest.approx(log_of(alone)[0]["loss"], abs=2e-4)
+    assert gradient_gap(tmp_path, alone) < 0.01
+    assert "2 processes" in run(*command, "--batch-size", 2, "--output", tmp_path, "--resume")[2]
+
+
+def test_checkpointing_keeps_the_gradients_and_a_tracker_gets_the_log(one_step, run, tmp_path):
+    command, plain = one_step
+    options = ["--batch-size", 4, "--gradient-checkpointing", "--log-with", "tensorboard"]
+    assert run(*command, *options, "--output", tmp_path)[0] == 0
+    assert gradient_gap(tmp_path, plain) < 1e-4
+    assert any(b"contrastive/loss" in path.read_bytes() for path in tmp_path.rglob("events.*"))
+
+
+def test_mixed_precision_from_a_config_file(one_step, tmp_path):
+    command, exact = one_step
+    (tmp_path / "run.toml").write_text('mixed-precision = "bf16"\nbatch_size = 4\ntemperature = 9\n')
+    arguments = [*command, "--config", tmp_path / "run.toml", "--output", tmp_path / "run"]
+    subprocess.run([sys.executable, "-m", "casper", *map(str, arguments)], check=True, timeout=300)
+    assert log_of(tmp_path / "run")[0]["loss"] == pytest.approx(log_of(exact)[0]["loss"], abs=0.01)
+    assert gradient_gap(tmp_path / "run", exact) > 1e-4
+
+
+@pytest.mark.parametrize(
+    ("config", "cause"),
+    [
+        ("speed = 3", "unknown setting speed"),
+        ("layers = 'two'", "type int"),
+        ("layers: 2", "not a TOML"),
+        ("log_with = 'nothing'", "tracker"),
+    ],
+)
+def test_a_bad_config_is_refused(config, cause, run, table, tmp_path):
+    (tmp_path / "run.toml").write_text(config)
+    status, _, errors = run(
+        "pretrain", table, "--config", tmp_path / "run.toml", "--output", tmp_path / "run"
+    )
+    assert (status, cause in errors, (tmp_path / "run").exists()) == (2, True, False)
+
+
+@pytest.mark.parametrize("damage", ["cut", "foreign"])
+def test_a_bad_checkpoint_is_refused_and_kept(damage, run, pretrain_command, tiny_encoder, tmp_path):
+    folder = shutil.copytree(tiny_encoder, tmp_path / "run")
+    whole = (folder / (CHECKPOINT if damage == "cut" else "model.safetensors")).read_bytes()
+    (folder / CHECKPOINT).write_bytes(whole[:-100] if damage == "cut" else whole)
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    status, _, errors = run(*pretrain_command, "--output", folder, "--resume")
+    assert (status, CHECKPOINT in errors) == (2, True)
+    assert before == {path: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_the_analysis_of_a_large_table_is_cached(monkeypatch):
+    monkeypatch.setattr(columns, "_ROWS_PER_WORKER", 4)
+    sources = [Source("", {"": row["source"]}) for row in generated_rows(5)]
+    first = analyse_corpus(sources, InputSettings())
+    monkeypatch.setattr(corpus, "find_candidates", None)
+    assert analyse_corpus(sources, InputSettings()).to_dict() == first.to_dict()
+    for changed in ((sources[::-1], InputSettings()), (sources, InputSettings(text="source"))):
+        with pytest.raises(TypeError):
+            analyse_corpus(*changed)

@@ -1,0 +1,1 @@
+"""Embeddings of sources, for `Dataset.map` and for files."""

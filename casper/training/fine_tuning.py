@@ -1,0 +1,58 @@
+"""Trains the whole encoder on labels, under a linear head. This is the SourceP baseline."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+from casper.encoder.inputs import Window
+from casper.encoder.model import GraphEncoder
+from casper.training.run import rate_factor
+
+_BATCH_SIZE = 16
+_SCORED_TOGETHER = 256
+
+Contracts = Sequence[Sequence[Window]]
+
+
+class FineTuned(nn.Module):
+    def __init__(self, encoder: GraphEncoder) -> None:
+        super().__init__()
+        self.encoder = deepcopy(encoder)
+        self.head = nn.Linear(encoder.embedding_size, 1)
+        nn.init.zeros_(self.head.weight)
+        nn.init.zeros_(self.head.bias)
+
+    def forward(self, contracts: Contracts) -> torch.Tensor:
+        return self.head(self.encoder.embed(contracts)).squeeze(1)
+
+    def fit(
+        self, contracts: Contracts, labels: np.ndarray, weights: np.ndarray, steps: int, rate: float = 5e-4
+    ) -> "FineTuned":
+        """Each batch has as many of one class as of the other, since positives are rare."""
+        rng, optimizer = np.random.default_rng(0), torch.optim.AdamW(self.parameters())
+        chances = [weights * (labels == label) / weights[labels == label].sum() for label in (0, 1)]
+        targets = torch.arange(2.0).repeat_interleave(_BATCH_SIZE // 2)
+        for step in range(steps):
+            rows = np.concatenate([rng.choice(len(labels), _BATCH_SIZE // 2, p=chance) for chance in chances])
+            optimizer.param_groups[0]["lr"] = rate * rate_factor(step, steps, 0.1)
+            functional.binary_cross_entropy_with_logits(
+                self([contracts[row] for row in rows]), targets
+            ).backward()
+            nn.utils.clip_grad_norm_(self.parameters(), 1.0)
+            optimizer.step()
+            optimizer.zero_grad()
+        with torch.no_grad():  # from even odds back to those of the data
+            self.head.bias += np.log(weights[labels == 1].sum() / weights[labels == 0].sum())
+        return self
+
+    @torch.no_grad()
+    def scores(self, contracts: Contracts) -> np.ndarray:
+        """Log-odds."""
+        starts = range(0, len(contracts), _SCORED_TOGETHER)
+        return (
+            torch.cat([self(contracts[start : start + _SCORED_TOGETHER]) for start in starts]).float().numpy()
+        )

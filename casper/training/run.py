@@ -1,0 +1,132 @@
+"""The loop of pre-training, with its log and checkpoints."""
+
+import json
+import logging
+from dataclasses import asdict
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import torch
+from accelerate import Accelerator
+from datasets import Dataset
+from tqdm import tqdm
+
+from casper.encoder.model import GraphEncoder
+from casper.training.batches import MaskedBatches, ViewBatches
+from casper.training.checkpoint import restore_checkpoint, save_checkpoint
+from casper.training.corpus import distinct_windows
+from casper.training.loss import make_loss
+from casper.training.objectives import Objectives
+from casper.training.settings import PretrainSettings
+
+logger = logging.getLogger(__name__)
+
+LOG = "log.jsonl"
+_LOG_EVERY = 20
+
+
+def rate_factor(step: int, steps: int, warm_up: float) -> float:
+    """A linear rise, then a linear fall."""
+    rise = max(1.0, warm_up * steps)
+    return min((step + 1) / rise, (steps - step) / (steps - rise + 1))
+
+
+class Run:
+    def __init__(
+        self,
+        encoder: GraphEncoder,
+        accelerator: Accelerator,
+        settings: PretrainSettings,
+        output: Path,
+        record: dict[str, Any],
+    ) -> None:
+        self._encoder = encoder
+        self._accelerator = accelerator
+        self._settings = settings
+        self._output = output
+        self._record = record
+        if accelerator.device.type == "cpu":  # where the fused kernel's backward pass is slow in bf16
+            encoder.roberta.set_attn_implementation("eager")
+        if settings.gradient_checkpointing:
+            encoder.roberta.gradient_checkpointing_enable({"use_reentrant": False})
+        optimizer = torch.optim.AdamW(
+            encoder.parameters(), betas=(0.9, settings.beta2), weight_decay=settings.weight_decay
+        )
+        self._objectives, self._optimizer = accelerator.prepare(
+            Objectives(encoder, make_loss(settings)).train(), optimizer
+        )
+        self.done = {"masked": 0, "contrastive": 0}
+
+    def begin(self, saved: dict[str, Any] | None) -> None:
+        if saved:
+            restore_checkpoint(self._output, self._encoder, self._optimizer)
+            self.done = saved["done"]
+            logger.info(
+                "Resuming after %(masked)d masked-token and %(contrastive)d contrastive steps.", self.done
+            )
+        if self._accelerator.is_main_process:
+            self._output.mkdir(parents=True, exist_ok=True)
+            if not saved:
+                self._save()
+            # Steps after the checkpoint will be taken, and logged, again.
+            with (self._output / LOG).open("ab") as log:
+                log.truncate(min(saved["log_bytes"], log.tell()) if saved else 0)
+        given = {name: value for name, value in asdict(self._settings).items() if value is not None}
+        self._accelerator.init_trackers("casper", given)
+
+    def train(self, stage: str, steps: int, corpus: Dataset) -> None:
+        accelerator, settings, builder = self._accelerator, self._settings, self._encoder.builder
+        batches: MaskedBatches | ViewBatches
+        if stage == "masked":
+            batches, peak = (
+                MaskedBatches(distinct_windows(corpus, builder), builder, settings),
+                settings.masked_rate,
+            )
+        else:
+            batches, peak = (
+                ViewBatches(corpus, builder, settings, accelerator.num_processes),
+                settings.contrastive_rate,
+            )
+        first, recent = self.done[stage], []
+        bar = tqdm(
+            range(first, steps),
+            stage,
+            steps,
+            initial=first,
+            mininterval=1,
+            disable=not accelerator.is_main_process,
+        )
+        for step in bar:
+            number = step * accelerator.num_processes + accelerator.process_index
+            torch.manual_seed(hash((settings.seed, number)))  # for dropout
+            recent.append(
+                self._step(stage, batches[number], peak * rate_factor(step, steps, settings.warm_up))
+            )
+            done = self.done[stage] = step + 1
+            saves = done % settings.save_every == 0 or done == steps
+            if accelerator.is_main_process and (saves or done % _LOG_EVERY == 0):
+                means = {name: round(fmean(item[name] for item in recent), 4) for name in recent[0]}
+                bar.set_postfix(means, refresh=False)
+                with (self._output / LOG).open("a", encoding="utf-8") as log:
+                    log.write(json.dumps({"stage": stage, "step": done, **means}) + "\n")
+                tracked = {f"{stage}/{name}": value for name, value in means.items()}
+                accelerator.log(tracked, step=sum(self.done.values()))
+                recent.clear()
+                if saves:
+                    self._save()
+
+    def _step(self, stage: str, batch: Any, rate: float) -> dict[str, float]:
+        for group in self._optimizer.param_groups:
+            group["lr"] = rate
+        measures = self._objectives(stage, batch)
+        self._accelerator.backward(measures["loss"])
+        self._accelerator.clip_grad_norm_(self._encoder.parameters(), 1.0)
+        self._optimizer.step()
+        self._optimizer.zero_grad()
+        return {name: value.item() for name, value in measures.items()}
+
+    def _save(self) -> None:
+        log = self._output / LOG
+        state = {**self._record, "done": self.done, "log_bytes": log.stat().st_size if log.exists() else 0}
+        save_checkpoint(self._output, self._encoder, self._optimizer, state)

@@ -1,0 +1,1 @@
+"""What the scripts that repeat the CASPER paper's experiments share."""
