@@ -7,8 +7,8 @@ import numpy as np
 from casper.detection.features import MECHANISM, OPERATIONS, fact_features, gram_features
 from casper.detection.mechanism import Mechanism
 from casper.detection.operations import operation_facts
-from casper.encoder.inputs import InputSettings
 from casper.encoder.passages import Passage, chosen_functions, passages
+from casper.encoder.settings import InputSettings
 
 
 class Description(NamedTuple):

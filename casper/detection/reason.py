@@ -43,7 +43,8 @@ def _how_much(payout: Payout) -> str:
     if "elapsed_time" in amount:
         return "an amount that depends on the time passed"
     if factor and "own_deposit" in amount:
-        return f"up to {factor:.3g} times what they paid in"
+        # A larger factor is a change of unit, or a product that was followed round a loop.
+        return f"{f'up to {factor:.3g} times' if factor < 1000 else 'a multiple of'} what they paid in"
     if "others_deposits" in amount:
         return "a share of what others paid in"
     if "own_deposit" in amount:

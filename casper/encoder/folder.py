@@ -9,7 +9,8 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
-from casper.encoder.inputs import InputSettings, WindowBuilder
+from casper.encoder.inputs import WindowBuilder
+from casper.encoder.settings import InputSettings
 from casper.errors import InputError
 
 FORMAT_VERSION = 1

@@ -6,7 +6,8 @@ import torch
 from transformers import AutoConfig, AutoTokenizer, RobertaConfig, RobertaModel
 from transformers.utils import logging
 
-from casper.encoder.inputs import FIRST_POSITION, PAD, SPECIAL_TOKENS, InputSettings, WindowBuilder
+from casper.encoder.inputs import FIRST_POSITION, PAD, SPECIAL_TOKENS, WindowBuilder
+from casper.encoder.settings import InputSettings
 from casper.errors import InputError
 
 _FAMILY = ("roberta", "xlm-roberta", "camembert")

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -10,70 +9,15 @@ from typing import NamedTuple
 import numpy as np
 from tokenizers import Tokenizer
 
-from casper.encoder.passages import Passage, passages
+from casper.encoder.passages import Passage
 from casper.encoder.roles import ROLE_BITS
-from casper.errors import InputError
-from dfg import Tracing
+from casper.encoder.settings import MOST_PIECES, PIECES_PER_TOKEN, InputSettings
 
 SPECIAL_TOKENS = ("<s>", "<pad>", "</s>", "<unk>", "<mask>")
 START, PAD, END, NODE = range(4)  # RoBERTa's ids; a node's slot holds `<unk>`
 NODE_POSITION, PAD_POSITION, FIRST_POSITION = range(3)
-CHOICES = {
-    "functions": ("money", "all", "file"),
-    "text": ("normal", "source"),
-    "nodes": ("graph", "plain", "none", "alone"),
-    "names": ("hidden", "read"),
-}
-_MOST_PIECES = 509  # GraphCodeBERT's cap
-_PIECES_PER_TOKEN = 12
 
 WindowKey = tuple[tuple[int, ...], ...]
-
-
-@dataclass(frozen=True)
-class InputSettings:
-    """
-    Attributes:
-        window_length: The slots of a window, shared between code pieces and graph nodes.
-        functions: Which are encoded: those that touch `money` or its records, `all`, or the whole `file`.
-        text: Whether functions are read in their `normal` form, or as their `source` has them.
-        nodes: The `graph` nodes with their roles, `plain` ones without, `none`, or nodes `alone`.
-        names: Whether the sparse features `read` the author's names, or they are `hidden`.
-        node_slots: Above 0, a passage gets one window, as in GraphCodeBERT: code leaves this many slots
-            for nodes, and what does not fit is dropped.
-    """
-
-    window_length: int = 192
-    functions: str = "money"
-    text: str = "normal"
-    nodes: str = "graph"
-    names: str = "hidden"
-    node_slots: int = 0
-
-    def __post_init__(self) -> None:
-        if self.window_length < 2 * _PIECES_PER_TOKEN:
-            raise InputError(
-                f"window_length must be at least {2 * _PIECES_PER_TOKEN}, not {self.window_length}"
-            )
-        for name, choices in CHOICES.items():
-            if (value := getattr(self, name)) not in choices:
-                raise InputError(f"{name} must be {' or '.join(choices)}, not {value!r}")
-        if self.functions == "file" and self.text != "source":
-            raise InputError("a whole file has no normal form, so functions `file` needs text `source`")
-        if not 0 <= self.node_slots <= self.window_length - 2 * _PIECES_PER_TOKEN:
-            raise InputError(
-                f"node_slots {self.node_slots} leaves no room for code in {self.window_length} slots"
-            )
-
-    @property
-    def positions(self) -> int:
-        """How many positions the encoder must know."""
-        return FIRST_POSITION + min(
-            self.window_length, _MOST_PIECES + 2 if self.node_slots else self.window_length
-        )
-
-    def passages(self, tracing: Tracing) -> list[Passage]:
-        return passages(tracing, self.functions, self.text)
 
 
 class Window(NamedTuple):
@@ -117,7 +61,7 @@ class WindowBuilder:
         return WindowBuilder, (self.tokenizer, self.settings)  # workers start with an empty cache
 
     def _encode(self, text: str) -> list[int]:
-        return self.tokenizer.encode(text, add_special_tokens=False).ids[:_PIECES_PER_TOKEN]
+        return self.tokenizer.encode(text, add_special_tokens=False).ids[:PIECES_PER_TOKEN]
 
     def windows(self, passages: Sequence[Passage]) -> list[Window]:
         cut = self._truncate if self.settings.node_slots else self._cut
@@ -128,7 +72,7 @@ class WindowBuilder:
 
     def _truncate(self, passage: Passage) -> list[Window]:
         length = self.settings.window_length
-        room = min(_MOST_PIECES, length - 3 - min(len(passage.roles), self.settings.node_slots))
+        room = min(MOST_PIECES, length - 3 - min(len(passage.roles), self.settings.node_slots))
         pieces = self._pieces_of(passage.tokens[:room])
         ids = [START, *[piece for part in pieces for piece in part][:room], END]
         offsets = list(accumulate(map(len, pieces), initial=1))

@@ -64,7 +64,7 @@ class GraphEncoder(nn.Module):
             num_hidden_layers=layers,
             num_attention_heads=width // _HEAD_SIZE,
             intermediate_size=4 * width,
-            max_position_embeddings=builder.settings.positions,
+            max_position_embeddings=FIRST_POSITION + builder.settings.most_pieces,
             type_vocab_size=1,
             # A model this small underfits, and dropout is slow on a CPU.
             hidden_dropout_prob=0.0,
@@ -87,8 +87,8 @@ class GraphEncoder(nn.Module):
         else:
             encoder = cls._load_own(Path(name))
         settings = replace(encoder.builder.settings, **inputs)
-        if (spare := encoder.roberta.config.max_position_embeddings - settings.positions) < 0:
-            longest = settings.positions + spare - FIRST_POSITION
+        longest = encoder.roberta.config.max_position_embeddings - FIRST_POSITION
+        if settings.most_pieces > longest:
             raise InputError(
                 f"window_length {settings.window_length} is more than the {longest} that {name} can read"
             )
@@ -124,6 +124,10 @@ class GraphEncoder(nn.Module):
             mask_token=mask,
         ).save_pretrained(folder)
         write_manifest(folder, "encoder", self.builder, **details)
+
+    def prefer_fast_backward(self, device: torch.device) -> None:
+        if device.type == "cpu":  # where the fused attention's backward pass is slow in bf16
+            self.roberta.set_attn_implementation("eager")
 
     def forward(self, input_ids: Tensor, position_ids: Tensor, roles: Tensor, mask: Tensor) -> Tensor:
         """The last hidden states, (B, L, width), of a `Batch`."""

@@ -8,8 +8,9 @@ from typing import Any
 from datasets import Dataset, Value
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
-from casper.encoder.inputs import SPECIAL_TOKENS, InputSettings, Window, WindowBuilder
+from casper.encoder.inputs import SPECIAL_TOKENS, Window, WindowBuilder
 from casper.encoder.passages import Passage
+from casper.encoder.settings import InputSettings
 from casper.errors import InputError
 from casper.sources import Source
 from casper.sources.contracts import find_candidates

@@ -14,10 +14,11 @@ from datasets import Dataset, List, Value
 from casper.detection.description import Description, read_contract
 from casper.detection.mechanism import Mechanism
 from casper.encoder.export import export_encoder
-from casper.encoder.inputs import InputSettings, WindowBuilder
+from casper.encoder.inputs import WindowBuilder
 from casper.encoder.model import GraphEncoder
 from casper.encoder.passages import Passage
 from casper.encoder.runtime import ExportedEncoder
+from casper.encoder.settings import InputSettings
 from casper.evaluation.families import find_families
 from casper.evaluation.signatures import signature
 from casper.sources import Source

@@ -5,6 +5,7 @@ from copy import deepcopy
 
 import numpy as np
 import torch
+from accelerate import Accelerator
 from torch import nn
 from torch.nn import functional
 
@@ -21,13 +22,18 @@ Contracts = Sequence[Sequence[Window]]
 class FineTuned(nn.Module):
     def __init__(self, encoder: GraphEncoder) -> None:
         super().__init__()
+        self._accelerator = Accelerator()
         self.encoder = deepcopy(encoder)
+        self.encoder.prefer_fast_backward(self._accelerator.device)
         self.head = nn.Linear(encoder.embedding_size, 1)
         nn.init.zeros_(self.head.weight)
         nn.init.zeros_(self.head.bias)
+        self.to(self._accelerator.device)
 
     def forward(self, contracts: Contracts) -> torch.Tensor:
-        return self.head(self.encoder.embed(contracts)).squeeze(1)
+        with self._accelerator.autocast():
+            embeddings = self.encoder.embed(contracts)
+        return self.head(embeddings).squeeze(1).cpu()
 
     def fit(
         self, contracts: Contracts, labels: np.ndarray, weights: np.ndarray, steps: int, rate: float = 5e-4

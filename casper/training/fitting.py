@@ -144,7 +144,10 @@ class Fitter:
         return bags.take(np.flatnonzero(chosen)), self._labels[chosen], self._weights[chosen]
 
     def _self_train(self, trainer: SelfTrainer, chosen: np.ndarray, pool: Bags) -> SelfTrainer:
-        return deepcopy(trainer).self_train(*self._part(self._labelled, chosen), pool)
+        trainer = deepcopy(trainer)
+        # Uncalibrated, only rows beyond an SVM's margin would count as confident, and they teach it nothing.
+        trainer.slope, trainer.offset = self._best.slope, self._best.offset
+        return trainer.self_train(*self._part(self._labelled, chosen), pool)
 
     def _calibrate(self, embedding_weight: float, trainers: list[SelfTrainer], bags: Bags) -> _Trial:
         trial = _Trial(embedding_weight, trainers, SelfTrainer(self._settings).slope)

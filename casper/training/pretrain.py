@@ -17,8 +17,9 @@ from accelerate.tracking import get_available_trackers
 from tokenizers import Tokenizer
 
 from casper.encoder.folder import require_unused
-from casper.encoder.inputs import InputSettings, WindowBuilder
+from casper.encoder.inputs import WindowBuilder
 from casper.encoder.model import GraphEncoder
+from casper.encoder.settings import InputSettings
 from casper.errors import InputError
 from casper.sources import Source
 from casper.training.checkpoint import CHECKPOINT, read_run

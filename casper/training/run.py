@@ -46,8 +46,7 @@ class Run:
         self._settings = settings
         self._output = output
         self._record = record
-        if accelerator.device.type == "cpu":  # where the fused kernel's backward pass is slow in bf16
-            encoder.roberta.set_attn_implementation("eager")
+        encoder.prefer_fast_backward(accelerator.device)
         if settings.gradient_checkpointing:
             encoder.roberta.gradient_checkpointing_enable({"use_reentrant": False})
         optimizer = torch.optim.AdamW(

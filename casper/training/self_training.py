@@ -31,8 +31,8 @@ class SelfTrainer:
         options = {"C": self.settings.strength, "dual": True, "tol": 0.01, "random_state": self.settings.seed}
         is_svm = self.settings.head == "svm"
         self.model = LinearSVC(**options) if is_svm else LogisticRegression(solver="liblinear", **options)
-        # What turns a score into log-odds where no calibration is at hand.
-        self.slope = _MARGIN_SLOPE if is_svm else 1.0
+        # These turn a score into log-odds, until a calibration gives better ones.
+        self.slope, self.offset = _MARGIN_SLOPE if is_svm else 1.0, 0.0
 
     def fit(self, labelled: Bags, labels: np.ndarray, weights: np.ndarray) -> "SelfTrainer":
         """Learn from the labels alone (eq. 13)."""
@@ -53,7 +53,9 @@ class SelfTrainer:
         previous = np.zeros(0, int)
         for _ in range(self.settings.rounds if len(pool) else 0):
             rows, scores = self._highest(pool)
-            negatives, positives = confident(expit(self.slope * scores), self.settings.confidence, priority)
+            negatives, positives = confident(
+                expit(self.slope * scores + self.offset), self.settings.confidence, priority
+            )
             chosen = np.concatenate([negatives, positives])
             if not len(chosen) or np.array_equal(chosen, previous):
                 break

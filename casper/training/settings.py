@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from casper.encoder.inputs import CHOICES, InputSettings
+from casper.encoder.settings import CHOICES, InputSettings
 from casper.errors import InputError
 
 PONZI = "ponzi"
@@ -57,7 +57,7 @@ class Settings:
 @dataclass(frozen=True)
 class PretrainSettings(Settings):
     masked_steps: int = _setting(5000, "steps of the masked-token stage")
-    contrastive_steps: int = _setting(1000, "steps of the contrastive stage")
+    contrastive_steps: int = _setting(700, "steps of the contrastive stage")
     masked_slots: int = _setting(8192, "pieces and nodes in a masked-token batch, per process", low=1)
     masked_rate: float = _setting(2e-3, "peak learning rate of the masked-token stage", low=1e-12)
     batch_size: int = _setting(16, "contracts in a contrastive batch, per process", low=2)

@@ -8,8 +8,8 @@ import numpy as np
 from datasets import Dataset, concatenate_datasets
 from prepare_labels import POOL, prepare_labels
 
-from casper.encoder.inputs import InputSettings
 from casper.encoder.model import GraphEncoder
+from casper.encoder.settings import InputSettings
 from casper.sources import read_sources
 from casper.sources.labels import UNLABELLED, cell, read_labels
 from casper.training.examples import Examples, analyse_sources, describe_sources

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from datasets import Dataset, concatenate_datasets
 
-from casper.encoder.inputs import InputSettings, Window
+from casper.encoder.inputs import Window
 from casper.encoder.model import GraphEncoder
 from casper.encoder.passages import Passage
+from casper.encoder.settings import InputSettings
 from casper.evaluation.baseline import WordBaseline
 from casper.evaluation.protocols import Split, family_splits, with_label_fraction
 from casper.evaluation.splits import training_weights
@@ -52,6 +53,7 @@ class Study:
             ]
         )
         self._described: dict[Path, Examples] = {}
+        self._fine_tuned: dict[bytes, FineTuned] = {}
 
     @cached_property
     def _analysed(self) -> Dataset:
@@ -118,9 +120,12 @@ class Study:
         self, known: np.ndarray, labels: np.ndarray, weights: np.ndarray, test: np.ndarray
     ) -> np.ndarray:
         encoder, windows = self._masked
-        steps = self._bench.steps(_FINE_TUNING_STEPS)
-        model = FineTuned(encoder).fit([windows[row] for row in known], labels, weights, steps)
-        return model.scores([windows[row] for row in test])
+        if (key := known.tobytes()) not in self._fine_tuned:  # two test sets may share their training rows
+            steps = self._bench.steps(_FINE_TUNING_STEPS)
+            self._fine_tuned[key] = FineTuned(encoder).fit(
+                [windows[row] for row in known], labels, weights, steps
+            )
+        return self._fine_tuned[key].scores([windows[row] for row in test])
 
 
 def longest_windows(analysed: Dataset, encoder: GraphEncoder) -> list[list[Window]]:

@@ -42,6 +42,14 @@ def test_a_verdict_with_its_evidence(detector):
     assert result.source_sha256 == hashlib.sha256((CASES / "logic_after_512.sol").read_bytes()).hexdigest()
 
 
+@pytest.mark.parametrize(
+    ("name", "verdict"),
+    [("postfix_binding", "ponzi"), ("no_pragma_2016", "ponzi"), ("bytes_crlf", "not_ponzi")],
+)
+def test_the_cases_get_their_verdicts(detector, name, verdict):
+    assert detector.scan(read(CASES / f"{name}.sol")).verdict == verdict
+
+
 def test_quotes_are_cut_by_bytes():
     payout = Detector.load(threshold=0).scan(read(CASES / "bytes_crlf.sol")).evidence[-1]
     assert (payout.line, payout.text) == (6, "to.transfer(msg.value);")

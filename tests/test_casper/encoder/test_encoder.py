@@ -5,10 +5,11 @@ from samples import CASES, SOLIDITY_FILES, in_function, read
 
 from casper.detection.detector import SHIPPED_MODEL
 from casper.encoder.folder import PRETRAINED_ENCODER
-from casper.encoder.inputs import END, START, InputSettings, Window, WindowBuilder, collate
+from casper.encoder.inputs import END, START, Window, WindowBuilder, collate
 from casper.encoder.model import GraphEncoder
 from casper.encoder.passages import Passage, passages
 from casper.encoder.runtime import ExportedEncoder
+from casper.encoder.settings import InputSettings
 from casper.sources import Source
 from casper.sources.contracts import find_candidates
 

@@ -10,7 +10,7 @@ from safetensors.torch import load_file
 from samples import generated_rows
 
 from casper.cli.main import main
-from casper.encoder.inputs import InputSettings
+from casper.encoder.settings import InputSettings
 from casper.sources import Source
 from casper.training import columns, corpus
 from casper.training.checkpoint import CHECKPOINT
