@@ -22,7 +22,7 @@ def read_contract(mechanism: Mechanism, inputs: InputSettings) -> tuple[np.ndarr
     normal = passages(tracing, functions)
     encoded = normal if inputs.text == "normal" else inputs.passages(tracing)
     features = [
-        gram_features(normal, passages(tracing, functions, "source") if inputs.names == "read" else None),
+        gram_features(normal, passages(tracing, "file", "source") if inputs.names == "read" else None),
         fact_features(operation_facts(tracing, chosen_functions(tracing.money, functions)), OPERATIONS),
         fact_features(mechanism.facts(), MECHANISM),
     ]

@@ -17,7 +17,7 @@ from casper.sources import Source, read_sources
 from casper.sources.labels import cell
 
 _QUICK_ROWS = 30
-_COLUMNS = ("precision", "recall", "f1", "f1_by_family")
+_COLUMNS = ("precision", "recall", "f1", "f1_by_family", "auprc")
 
 
 class Bench:
@@ -77,4 +77,6 @@ class Bench:
             [*names, *(figures[column] for column in _COLUMNS), figures["intervals"]["f1"]]
             for names, figures in self._rows.items()
         ]
-        print_table([*headings, "Precision", "Recall", "F1", "F1 by family", "95% interval of F1"], rows)
+        print_table(
+            [*headings, "Precision", "Recall", "F1", "F1 by family", "AUPRC", "95% interval of F1"], rows
+        )
