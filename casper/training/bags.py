@@ -39,9 +39,10 @@ class Bags:
             self.vectors[np.arange(starts[-1]) + np.repeat(self.starts[sources] - starts[:-1], sizes)], starts
         )
 
-    def with_first_columns_scaled(self, count: int, factor: float) -> "Bags":
+    def scaled(self, factors: np.ndarray) -> "Bags":
+        """With each column times its factor."""
         vectors = self.vectors
-        data = np.where(vectors.indices < count, vectors.data * np.float32(factor), vectors.data)
+        data = vectors.data * factors[vectors.indices]
         return Bags(csr_array((data, vectors.indices, vectors.indptr), vectors.shape), self.starts)
 
     def highest(self, scores: np.ndarray) -> np.ndarray:

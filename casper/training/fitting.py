@@ -4,7 +4,8 @@ import logging
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -12,6 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 from casper.detection.classifier import Classifier, FeatureSpace
+from casper.detection.features import BLOCK_SHIFT, SHAPE
 from casper.detection.schemes import Schemes
 from casper.evaluation.metrics import best_threshold
 from casper.evaluation.splits import family_folds, training_weights
@@ -26,6 +28,7 @@ logger = logging.getLogger(__name__)
 
 _INNER_FOLDS = 4
 _EMBEDDING_WEIGHTS = {"both": (0.2, 0.5), "embedding": (1.0, 3.0), "sparse": (0.0,)}
+_WORD_WEIGHTS = (1.0, 4.0)
 # With fewer families in a class, inner folds say more about chance than about the model.
 _FEWEST_FAMILIES = 9
 
@@ -38,11 +41,22 @@ class Fit:
     choices: dict[str, Any]
 
 
+class _Mix(NamedTuple):
+    """The weights of the embedding and of the first block of n-grams, against 1 for each other block."""
+
+    embedding_weight: float
+    word_weight: float
+
+    def factors(self, space: FeatureSpace) -> np.ndarray:
+        sparse = np.where(space.features >> BLOCK_SHIFT == SHAPE, self.word_weight, 1)
+        return np.append(np.full(len(space.mean), self.embedding_weight), sparse).astype(np.float32)
+
+
 @dataclass(frozen=True)
 class _Trial:
     """One choice of settings, with its model for each inner fold and Platt's fit to their held-out scores."""
 
-    embedding_weight: float
+    mix: _Mix
     trainers: list[SelfTrainer]
     slope: float
     offset: float = 0.0
@@ -70,17 +84,15 @@ class Fitter:
         # Counted once for each family, or the features of a scheme that is often copied would seem common.
         firsts = np.unique(families * 2 + self._labels, return_index=True)[1]
         distinct = [item for first in firsts for item in sources[first]]
-        space = (
-            FeatureSpace.fit(distinct, 0) if settings.features == "embedding" else FeatureSpace.fit(distinct)
-        )
-        bags = Bags.of(space, sources)
-        weights = _EMBEDDING_WEIGHTS[settings.features]
-        trials = (
-            self._try(weight, bags.with_first_columns_scaled(len(space.mean), weight)) for weight in weights
-        )
+        is_dense = settings.features == "embedding"
+        self._space = FeatureSpace.fit(distinct, 0) if is_dense else FeatureSpace.fit(distinct)
+        bags = Bags.of(self._space, sources)
+        word_weights = _WORD_WEIGHTS if settings.inputs.get("names") == "read" and not is_dense else (1.0,)
+        mixes = map(_Mix._make, product(_EMBEDDING_WEIGHTS[settings.features], word_weights))
+        trials = (self._try(mix, bags.scaled(mix.factors(self._space))) for mix in mixes)
         self._best = min(trials, key=lambda trial: trial.loss)
-        self._space = space.weighted(self._best.embedding_weight)
-        self._labelled = bags.with_first_columns_scaled(len(space.mean), self._best.embedding_weight)
+        self._factors = self._best.mix.factors(self._space)
+        self._labelled = bags.scaled(self._factors)
         self._supervised = SelfTrainer(settings).fit(self._labelled, self._labels, self._weights)
 
     @property
@@ -108,7 +120,9 @@ class Fitter:
 
     @cached_property
     def _pool(self) -> Bags:
-        return Bags.of(self._space, [self._examples.contracts[row] for row in self._pool_rows])
+        return Bags.of(self._space, [self._examples.contracts[row] for row in self._pool_rows]).scaled(
+            self._factors
+        )
 
     @cached_property
     def _self_trained_trial(self) -> _Trial:
@@ -116,15 +130,15 @@ class Fitter:
         for trainer, held_out in zip(self._best.trainers, self._held_out, strict=True):
             unrelated = ~self._examples.relatives(self._rows[held_out])[self._pool_rows]
             trainers.append(self._self_train(trainer, ~held_out, self._pool.take(np.flatnonzero(unrelated))))
-        return self._calibrate(self._best.embedding_weight, trainers, self._labelled)
+        return self._calibrate(self._best.mix, trainers, self._labelled)
 
     def _finish(self, trial: _Trial, final: SelfTrainer) -> Fit:
-        weights = (trial.slope * final.model.coef_[0]).astype(np.float32)
+        weights = (trial.slope * final.model.coef_[0] * self._factors).astype(np.float32)
         classifier = Classifier(
             self._space, weights, float(trial.slope * final.model.intercept_[0] + trial.offset)
         )
         choices = {
-            "embedding_weight": trial.embedding_weight,
+            **trial.mix._asdict(),
             "calibrated": bool(self._held_out),
             "held_out_loss": round(trial.loss, 5),
             "labelled": len(self._rows),
@@ -134,11 +148,11 @@ class Fitter:
         schemes = fit_schemes(self._examples, self._rows[self._labels == 1], classifier)
         return Fit(classifier, schemes, trial.threshold, choices)
 
-    def _try(self, embedding_weight: float, bags: Bags) -> _Trial:
+    def _try(self, mix: _Mix, bags: Bags) -> _Trial:
         trainers = [
             SelfTrainer(self._settings).fit(*self._part(bags, ~held_out)) for held_out in self._held_out
         ]
-        return self._calibrate(embedding_weight, trainers, bags)
+        return self._calibrate(mix, trainers, bags)
 
     def _part(self, bags: Bags, chosen: np.ndarray) -> tuple[Bags, np.ndarray, np.ndarray]:
         return bags.take(np.flatnonzero(chosen)), self._labels[chosen], self._weights[chosen]
@@ -149,8 +163,8 @@ class Fitter:
         trainer.slope, trainer.offset = self._best.slope, self._best.offset
         return trainer.self_train(*self._part(self._labelled, chosen), pool)
 
-    def _calibrate(self, embedding_weight: float, trainers: list[SelfTrainer], bags: Bags) -> _Trial:
-        trial = _Trial(embedding_weight, trainers, SelfTrainer(self._settings).slope)
+    def _calibrate(self, mix: _Mix, trainers: list[SelfTrainer], bags: Bags) -> _Trial:
+        trial = _Trial(mix, trainers, SelfTrainer(self._settings).slope)
         if not trial.trainers:
             return trial
         scores = np.zeros(len(bags))
