@@ -7,16 +7,18 @@ from casper.errors import InputError
 
 if TYPE_CHECKING:
     from casper.detection.detector import Detector
+    from casper.detection.histories import Histories
     from casper.embedding.embedder import EmbedColumn
     from casper.training.estimator import CasperClassifier
 
-__all__ = ["CasperClassifier", "Detector", "EmbedColumn", "InputError"]
+__all__ = ["CasperClassifier", "Detector", "EmbedColumn", "Histories", "InputError"]
 
 # Imported on first use, so that commands which need no model start quickly.
 _MODULES = {
     "CasperClassifier": "casper.training.estimator",
     "Detector": "casper.detection.detector",
     "EmbedColumn": "casper.embedding.embedder",
+    "Histories": "casper.detection.histories",
 }
 
 

@@ -245,3 +245,27 @@ EXPORTS = [
     bigquery,
     cryo,
 ]
+
+
+def person(number):
+    return f"0x{number + 1:040x}"
+
+
+def ledger(moves, contract=TARGET):
+    """A history from (account, ether) pairs: above zero a deposit, below zero a payout in the last call."""
+    calls = []
+    for step, (account, ether) in enumerate(moves):
+        wei = round(abs(ether) * 1000) * ETHER // 1000
+        if ether >= 0:
+            calls.append(Call(f"0x{contract[2:]}{step:024x}", 10 + step, 0, (), account, contract, wei))
+        else:
+            calls.append(Call(calls[-1].hash, calls[-1].block, 0, (step,), contract, account, wei))
+    return calls
+
+
+def doubling(people):
+    """Each second deposit pays the next in the queue twice its stake."""
+    moves = []
+    for place, account in enumerate(people):
+        moves += [(account, 1), *[(people[place // 2], -2)] * (place % 2)]
+    return moves

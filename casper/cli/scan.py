@@ -6,9 +6,9 @@ import signal
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from casper.cli.explorers import add_explorer_options, open_lookup
 from casper.cli.options import add_command
@@ -16,6 +16,9 @@ from casper.detection.result import Result
 from casper.reports.output import open_output
 from casper.reports.summary import Summary
 from casper.sources.inputs import STANDARD_INPUT, read_inputs
+
+if TYPE_CHECKING:
+    from casper.detection.detector import Detector
 
 logger = logging.getLogger(__name__)
 
@@ -52,6 +55,13 @@ def add_commands(commands: Any) -> None:
         metavar="FILE",
         help="an earlier report: what it shows does not fail this scan",
     )
+    parser.add_argument(
+        "--transactions",
+        nargs="+",
+        type=Path,
+        metavar="FILE",
+        help="exports of the contract's transactions, or a folder of them, to add to the verdict",
+    )
     parser.add_argument("--format", choices=_WRITERS, help="(default: the suffix of --output, else table)")
     parser.add_argument(
         "--output", type=Path, metavar="FILE", help="write the report here, not to standard output"
@@ -75,6 +85,7 @@ def scan(arguments: Namespace) -> int:
 
     mark = _baseline_marker(arguments.baseline)
     detector, summary = Detector.load(arguments.model, arguments.threshold), Summary()
+    add_histories = _history_adder(arguments.transactions, detector)
     with _interrupted_by_sigterm(), open_output(arguments.output, _files_read(arguments)) as stream:
         # Records that scroll by on the terminal show progress themselves.
         hidden = True if stream.isatty() and format_ in _STREAMED else None
@@ -82,7 +93,7 @@ def scan(arguments: Namespace) -> int:
             sources, "Scanning", expected, leave=False, unit=" sources", delay=1, disable=hidden
         ) as progress:
             write = pkgutil.resolve_name(_WRITERS[format_])
-            write(summary.counting(mark(detector.scan_all(progress))), stream)
+            write(summary.counting(mark(add_histories(detector.scan_all(progress)))), stream)
     if arguments.output or format_ != "table":
         logger.info("%s", summary)
     return summary.exit_status
@@ -94,6 +105,16 @@ def _baseline_marker(path: Path | None) -> Callable[[Iterator[Result]], Iterator
     from casper.reports.baseline import Baseline
 
     return Baseline(path).marking
+
+
+def _history_adder(
+    paths: list[Path] | None, detector: "Detector"
+) -> Callable[[Iterator[Result]], Iterator[Result]]:
+    if paths is None:
+        return iter
+    from casper.detection.histories import Histories
+
+    return partial(Histories.read(*paths).apply, detector=detector)
 
 
 @contextmanager
@@ -117,5 +138,9 @@ def _files_read(arguments: Namespace) -> Iterator[Path]:
 
     yield from (Path("/dev/stdin" if name == STANDARD_INPUT else name) for name in arguments.inputs)
     yield from filter(None, [arguments.baseline])
+    if arguments.transactions:
+        from casper.graph.history.reading import list_files
+
+        yield from list_files(arguments.transactions)
     yield from filter(holds_source, [arguments.output])  # it may lie in a folder that is scanned
     yield from (arguments.model or SHIPPED_MODEL).iterdir()

@@ -15,6 +15,10 @@ from casper.graph.history.table import is_one_of
 from casper.sources.addresses import read_address
 
 
+class UnknownContract(InputError):
+    """The transactions do not show whose history they are."""
+
+
 @dataclass(frozen=True)
 class Study:
     """`gaps` has the targets whose histories are known to be incomplete."""
@@ -48,7 +52,7 @@ def open_study(paths: Sequence[Path], addresses: Sequence[str] = (), as_of: Mome
     whole = study.graph
     targets = study.targets or whole.addresses[whole.called_contracts()].tolist()
     if not targets:
-        raise InputError("the input does not show which account is the contract; name it with --address")
+        raise UnknownContract("the input does not show which account is the contract; name it with --address")
     for address, is_contract in zip(targets, whole.is_contract[whole.nodes(targets)], strict=True):
         if not is_contract:
             raise InputError(f"{address} is an outside account, not a contract; check the address")

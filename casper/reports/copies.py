@@ -9,11 +9,12 @@ from casper.reports.summary import severity
 def group_copies(results: Iterable[Result]) -> list[list[Result]]:
     """Worst first, and what is new before what the baseline has. Ties keep the order of the input.
 
-    Constants can decide a verdict, so copies with different verdicts stay apart.
+    Constants can decide a verdict, so copies with different verdicts stay apart. So does one with a history.
     """
     groups: dict[object, list[Result]] = {}
     for result in sorted(results, key=_rank):
-        key = (result.fingerprint, result.verdict, result.in_baseline) if result.fingerprint else len(groups)
+        is_alone = not result.fingerprint or result.history
+        key = len(groups) if is_alone else (result.fingerprint, result.verdict, result.in_baseline)
         groups.setdefault(key, []).append(result)
     return list(groups.values())
 

@@ -38,15 +38,16 @@ def _columns(probability: str, contract: str, id_: str) -> str:
 
 def _details(result: Result) -> list[str]:
     warnings = [f"warning  {warning}" for warning in result.warnings if warning != result.reason]
+    history = [f"history  {result.history['summary']}"] if result.history else []
     if severity(result) == CLEAR or result.in_baseline:
-        return [] if result.in_baseline else warnings
+        return [] if result.in_baseline else history + warnings
     lines = [result.reason, *([f"scheme   {result.scheme}"] if result.scheme else [])]
     for item in result.evidence:
         quote = " ".join(item.text.split())
         quote = quote if len(quote) <= _LONGEST_QUOTE else f"{quote[: _LONGEST_QUOTE - 3]}..."
         lines.append(f"{item.role:<7}  {item.file}:{item.line}  {quote}")
     lines += [f"similar  {item['id']} ({item['similarity']:.2f})" for item in result.similar[:1]]
-    return lines + warnings
+    return lines + history + warnings
 
 
 def _copy_lines(copies: list[Result]) -> list[str]:

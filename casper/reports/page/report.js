@@ -33,7 +33,7 @@ function worstFirst(a, b) {
 }
 
 function copyKey(result) {
-  return result.fingerprint ? `${result.fingerprint} ${result.verdict}` : result;
+  return result.fingerprint && !result.history ? `${result.fingerprint} ${result.verdict}` : result;
 }
 
 function groupBy(items, keyOf) {
@@ -205,8 +205,10 @@ function historyOf(result) {
       picture.src = URL.createObjectURL(blob.slice(0, blob.size, "image/png"));
     });
   }
-  const facts = Object.entries(result.history).map(([name, value]) => [name.replaceAll("_", " "), value]);
-  return element("div", {}, definitions(facts), picture, result.no_plot && element("p", {}, result.no_plot));
+  const { summary: sentence, ...figures } = result.history;
+  const facts = Object.entries(figures).map(([name, value]) => [name.replaceAll("_", " "), value]);
+  const paragraph = (text) => text && element("p", {}, text);
+  return element("div", {}, paragraph(sentence), picture, paragraph(result.no_plot), definitions(facts));
 }
 
 function copiesOf(result) {
