@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
+from casper.cli import graph_evaluate
 from casper.cli.options import add_command
 from casper.cli.records import WRITERS
 from casper.errors import InputError
@@ -49,6 +50,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--seed", type=int, metavar="N", help="seed of HFAug's walks (default: 0)")
 
     _add_subcommand(subcommands, plot, "txlist.csv txlistinternal.csv --output history.png")
+    graph_evaluate.add_commands(subcommands)
 
 
 def _add_subcommand(commands: Any, run: Callable[[Namespace], int], example: str) -> ArgumentParser:

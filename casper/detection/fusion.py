@@ -20,7 +20,13 @@ FORMAT_VERSION = 1
 MOST_SHIFT = 1.5
 # A history alone is weak evidence, so it flags unread code only from this probability.
 HISTORY_ALONE_THRESHOLD = 0.9
+# A scheme that few have joined yet looks harmless, and that must not count in its favour.
+FEWEST_DEPOSITORS = 5
 _SUREST = 1 - 1e-6
+
+
+def has_enough_depositors(profiles: np.ndarray) -> np.ndarray:
+    return np.expm1(profiles[:, PROFILE_NAMES.index("log_depositors")]).round() >= FEWEST_DEPOSITORS
 
 
 def log_odds(probabilities: np.ndarray) -> np.ndarray:

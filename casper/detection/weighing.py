@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from casper.detection.detector import Detector
-from casper.detection.fusion import HISTORY_ALONE_THRESHOLD, Fusion
+from casper.detection.fusion import FEWEST_DEPOSITORS, HISTORY_ALONE_THRESHOLD, Fusion, has_enough_depositors
 from casper.detection.result import Result
 from casper.graph.profile import profiles
 from casper.graph.study import Study
@@ -19,10 +19,10 @@ def weigh(
     code: Result, detector: Detector, fusion: Fusion, study: Study, address: str, chain: str | None
 ) -> Result:
     """The result with its `history`, and with the fused verdict where the history can be relied on."""
-    facts = summarise(study, address)
-    obstacle, alone, fused = _obstacle(facts, detector, chain), None, None
+    facts, profile = summarise(study, address), profiles(study.graph, [address])
+    obstacle, alone, fused = _obstacle(facts, profile, detector, chain), None, None
     if obstacle is None:
-        alone = round(fusion.history.probabilities(profiles(study.graph, [address])).item(), 6)
+        alone = round(fusion.history.probabilities(profile).item(), 6)
         sides = np.array([code.probability, alone], float)
         probability = round(fusion.stack.probabilities(*sides).item(), 6)
         if code.probability is None:
@@ -42,14 +42,18 @@ def weigh(
     return replace(result, history=history, transactions=study.graph, warnings=[*result.warnings, *notes])
 
 
-def _obstacle(facts: dict[str, Any], detector: Detector, chain: str | None) -> str | None:
+def _obstacle(
+    facts: dict[str, Any], profile: np.ndarray, detector: Detector, chain: str | None
+) -> str | None:
     if detector.task != _TASK or detector.classes:
         return f"it tells only of Ponzi schemes, and this model's task is {detector.task}"
     if facts["warnings"]:
         return "; ".join(facts["warnings"])
     if chain not in (None, "ethereum"):
         return f"the model of histories knows only Ethereum's amounts, and this is on {chain}"
-    return None if facts["in_ether"] else "nothing was deposited"
+    return (
+        None if has_enough_depositors(profile).item() else f"fewer than {FEWEST_DEPOSITORS} accounts paid in"
+    )
 
 
 def _without_code(code: Result, probability: float, summary: str) -> Result | None:
@@ -76,9 +80,9 @@ def _with_code(code: Result, probability: float, detector: Detector) -> Result |
     if other is None or other.probability is None or (code.flagged and code.warnings):
         return None
     reason = (
-        f"{other.reason[:-1]}, and its history raises the score to the threshold."
+        f"{other.reason[:-1]}, and its history raises the score past the threshold."
         if fused.flagged
-        else "Its code scores just above the threshold, and its history lowers the score."
+        else "Its code alone would be flagged, and its history lowers the score below the threshold."
     )
     explained = {name: getattr(other, name) for name in ("verdict", "scheme", "evidence", "similar")}
     return replace(fused, reason=reason, **explained)

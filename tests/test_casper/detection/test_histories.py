@@ -155,6 +155,12 @@ def test_an_incomplete_history_is_shown_and_not_weighed(exports, damage):
     assert result.history["warnings"][0] in result.warnings[0]
 
 
+def test_a_scheme_that_few_have_joined_is_not_cleared(exports):
+    etherscan_api(ledger(doubling([person(number) for number in range(4)])), exports)
+    result = fused(sure_of(exports, -10), DOUBLER)
+    assert result.verdict == "ponzi" and "fewer than 5 accounts paid in" in result.warnings[0]
+
+
 def test_another_task_or_chain_is_not_weighed(exports):
     histories, result = sure_of(exports, 10), shipped_detector().scan(ESCROW)
     assert fused(histories, ESCROW, chain="1").flagged
