@@ -118,12 +118,12 @@ class Analysis:
 
 def _call_edges(call: Call, function: Function, callee: Flow) -> list[Edge]:
     pairs = zip(call.passed_to(function), callee.parameters, strict=False)
-    edges = [
-        Edge(item, parameter, "argument") for value, parameter in pairs if parameter.name for item in value
-    ]
+    edges = [(item, parameter, "argument") for value, parameter in pairs if parameter.name for item in value]
+    if not callee.results:
+        return edges
     outputs = call.parts or [call.result] * len(callee.results)
     return edges + [
-        Edge(item, output, "returns")
+        (item, output, "returns")
         for value, output in zip(callee.results, outputs, strict=False)
         for item in value
     ]

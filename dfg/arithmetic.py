@@ -13,6 +13,7 @@ _OPERATORS = {operator: operator for operator in (*ARITHMETIC, *COMPARISONS, "="
 _OPERATORS |= {f"{operator}=": operator for operator in "+-*/%"}
 # Assembly's opcodes, and SafeMath's functions when the library is not in the input.
 _BY_NAME = {"add": "+", "sub": "-", "mul": "*", "div": "/", "mod": "%"}
+_OPERATING = {"binary", "assign", "call"}
 _LONGEST_WRAPPER = 100
 _MOST_WRAPPERS = 3
 
@@ -27,13 +28,27 @@ class Arithmetic:
     def __init__(self, linked: LinkedFlow) -> None:
         self._callees = {call.node: callee for call, callee in linked.callees.items()}
         self._wrapped: dict[Flow, str | None] = {}
+        self._known: dict[Node, Operation | None] = {}
+        self._operations: dict[Flow, dict[Node, Operation]] = {}
+
+    def operations(self, flow: Flow) -> dict[Node, Operation]:
+        """Those of a function's nodes that do an operation, in source order."""
+        if flow not in self._operations:
+            nodes = [node for node in flow.nodes if node.kind in _OPERATING]
+            self._operations[flow] = {node: found for node in nodes if (found := self.operation(node))}
+        return self._operations[flow]
 
     def operation(self, node: Node, depth: int = 0) -> Operation | None:
         """The arithmetic, comparison or assignment that a node does."""
-        if node.kind in ("binary", "assign") and node.text in _OPERATORS:
-            return Operation(_OPERATORS[node.text], *node.children)
-        if node.kind != "call":
+        if node.kind not in _OPERATING:
             return None
+        if node not in self._known:
+            self._known[node] = self._read(node, depth)
+        return self._known[node]
+
+    def _read(self, node: Node, depth: int) -> Operation | None:
+        if node.kind != "call":
+            return Operation(_OPERATORS[node.text], *node.children) if node.text in _OPERATORS else None
         callee, *operands = node.children
         if flow := self._callees.get(node):
             operator = self._operator_of(flow, depth)
@@ -47,8 +62,10 @@ class Arithmetic:
     def operands(self, flow: Flow, node: Node) -> Value:
         """The occurrences that a number is worked out from, without their subscripts."""
         found, pending = [], [node]
-        for part in map(unwrapped, pending):
-            if operation := self.operation(part):
+        for part in pending:
+            if part.kind in ("call", "group", "named"):
+                part = unwrapped(part)
+            if part.kind in _OPERATING and (operation := self.operation(part)):
                 pending += operation.left, operation.right
             elif item := flow.occurrence(part):
                 found.append(item)

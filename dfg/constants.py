@@ -4,7 +4,8 @@ import math
 import operator
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, lru_cache
 
 from dfg.money import MoneyFlow
 from dfg.occurrences import Flow
@@ -31,33 +32,50 @@ class Constants:
     """
 
     def __init__(self, money: MoneyFlow) -> None:
-        self._arithmetic = money.arithmetic
-        self._assigned: dict[Variable, list[Node]] = defaultdict(list)
+        self._money, self._arithmetic = money, money.arithmetic
         self._values: dict[Variable, float | None] = {}
-        entries = set(money.entries)
-        for flow in money.functions:
-            self._collect(flow, is_entry=flow in entries)
-        for call, callee in money.linked.callees.items():
-            arguments = [*call.callee.children, *call.node.children[1:]][::-1]
-            for parameter, argument in zip(reversed(callee.parameters), arguments, strict=False):
-                if parameter.variable:
-                    self._assigned[parameter.variable].append(EMPTY if argument.kind == "named" else argument)
 
-    def _collect(self, flow: Flow, *, is_entry: bool) -> None:
-        for parameter in flow.parameters if is_entry else ():
-            if parameter.variable:
-                self._assigned[parameter.variable].append(EMPTY)
-        for node in flow.nodes:
-            if node.kind == "call" and isinstance(struct := node.children[0].target, Struct):
+    def _assigned(self, variable: Variable) -> Iterator[Node]:
+        """All that a variable is given. `EMPTY` stands for what is not known."""
+        if variable.value is not EMPTY:
+            yield variable.value
+        if variable.kind == "field":
+            yield from self._constructed.get(variable, ())
+        for flow in self._writers.get(variable, ()):
+            is_entry = flow in self._money.entries
+            for value in flow.assigned.get(variable, ()):
+                given = flow.occurrence(value) if is_entry and variable.kind == "state" else None
+                if given is None or flow.copied_parameter([given]) is None:
+                    yield value
+            if variable.kind == "parameter":
+                yield from [EMPTY] if is_entry else self._passed(flow, variable)
+
+    def _passed(self, flow: Flow, parameter: Variable) -> Iterator[Node]:
+        for _, call in self._money.linked.callers[flow]:
+            arguments = [*call.callee.children, *call.node.children[1:]][::-1]
+            for item, argument in zip(reversed(flow.parameters), arguments, strict=False):
+                if item.variable is parameter:
+                    yield EMPTY if argument.kind == "named" else argument
+
+    @cached_property
+    def _writers(self) -> dict[Variable | None, dict[Flow, None]]:
+        found: dict[Variable | None, dict[Flow, None]] = defaultdict(dict)
+        for item, flow in self._money.function_of.items():
+            if item.written:
+                found[item.variable][flow] = None
+        return found
+
+    @cached_property
+    def _constructed(self) -> dict[Variable, list[Node]]:
+        """What each field is given where its struct is built."""
+        found = defaultdict(list)
+        for node in (node for flow in self._money.functions for node in flow.nodes if node.kind == "call"):
+            if isinstance(struct := node.children[0].target, Struct):
                 given_by_name = {part.text: part for part in node.children if part.kind == "named"}
                 fields = [field for field in struct.fields if field.type.kind != "mapping_type"]
                 for field, part in zip(fields, node.children[1:], strict=False):
-                    self._assigned[field].append(given_by_name.get(field.name, part))
-        for variable, values in flow.assigned.items():
-            for value in values:
-                given = flow.occurrence(value) if is_entry and variable.kind == "state" else None
-                if given is None or flow.copied_parameter([given]) is None:
-                    self._assigned[variable].append(value)
+                    found[field].append(given_by_name.get(field.name, part))
+        return found
 
     def value(self, node: Node, depth: int = 0) -> float | None:
         node = unwrapped(node)
@@ -72,8 +90,7 @@ class Constants:
         if isinstance(variable := node.target, Variable):
             if variable not in self._values:
                 self._values[variable] = None  # one that is computed from itself is no constant
-                initial = [] if variable.value is EMPTY else [variable.value]
-                self._values[variable] = self._greatest((*initial, *self._assigned[variable]), depth)
+                self._values[variable] = self._greatest(self._assigned(variable), depth)
             return self._values[variable]
         operation = self._arithmetic.operation(node)
         if operation is None or operation.operator not in _FUNCTIONS:
@@ -84,11 +101,16 @@ class Constants:
         except (ArithmeticError, ValueError):
             return None
 
-    def _greatest(self, nodes: tuple[Node, ...], depth: int) -> float | None:
-        values = [value for node in nodes if (value := self.value(node, depth + 1)) is not None]
-        return max(values) if values and len(values) == len(nodes) else None
+    def _greatest(self, nodes: Iterable[Node], depth: int) -> float | None:
+        values = []
+        for node in nodes:
+            if (value := self.value(node, depth + 1)) is None:
+                return None
+            values.append(value)
+        return max(values, default=None)
 
 
+@lru_cache(4096)
 def _number(text: str) -> float | None:
     match = _NUMBER.fullmatch(text.replace("_", ""))
     if match is None:

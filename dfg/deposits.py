@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from dfg.guards import Trigger
 from dfg.money import MoneyFlow
 from dfg.occurrences import Flow, Occurrence
-from dfg.origins import Origin, built_in_sources, token_deposit
+from dfg.origins import Origin, token_deposit
 from dfg.triggers import Triggers
 
 
@@ -25,15 +25,15 @@ class Inlet:
 
 
 def find_inlets(money: MoneyFlow, triggers: Triggers) -> list[Inlet]:
-    inlets = []
+    inlets, deposit = [], Origin.DEPOSIT.value
 
     def add(asset: str, flow: Flow, offset: int, amount: list[Occurrence]) -> None:
         if (trigger := triggers.at(flow, offset)) < Trigger.NOBODY:
             inlets.append(Inlet(asset, flow, offset, amount, trigger == Trigger.OWNER))
 
     for flow in money.functions:
-        for item, origin in built_in_sources(flow):
-            if origin == Origin.DEPOSIT:
+        for item, origin in money.built_ins[flow]:
+            if origin == deposit:
                 add("token" if item.name == "msg.tokenvalue" else "coin", flow, item.start, [item])
         for transfer in money.transfers[flow]:
             # Tokens that go straight from the caller to someone else are paid in and out at once.
@@ -59,7 +59,7 @@ def _predates_payable(flow: Flow) -> bool:
 
 def deposit_runs(money: MoneyFlow, inlets: list[Inlet]) -> dict[Flow, Inlet]:
     """The functions that run in a transaction which brings a deposit, each with a place that takes it."""
-    linked, entries = money.linked, set(money.entries)
+    linked, entries = money.linked, money.entries
     taking: dict[Flow, Inlet] = {}
     for inlet in inlets:
         for flow in () if inlet.by_owner or inlet.flow in taking else linked.callers_of([inlet.flow]):

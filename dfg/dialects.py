@@ -13,7 +13,7 @@ _BARE_PLACEHOLDER = re.compile(rb"%s|((?:[{;})]|\belse\b)\s*_)\s(?=\s*[}A-Za-z_]
 _TIGHT_PLACEHOLDER = re.compile(rb"%s|(?<=[{;})\s])(\s_)(?=})" % STRING)
 _MAY_HOLD_PLACEHOLDER = re.compile(rb"_(?<![\w$]_)[\s}]")
 _UNARY_PLUS = re.compile(rb"%s|([=(,]\s*)\+(?!\+)" % STRING)
-_MAY_HOLD_UNARY_PLUS = re.compile(rb"[=(,]\s*\+(?!\+)")
+_MAY_HOLD_UNARY_PLUS = re.compile(rb"\+(?<!\+\+)\s*[=(,]")  # searched backwards, from the rare end
 
 
 def newest_series(code: bytes) -> int | None:
@@ -31,7 +31,7 @@ def newest_series(code: bytes) -> int | None:
 
 def standardise(code: bytes) -> bytes:
     """Make Tron's units, the old `_` and the old unary `+` parse. Every byte keeps its offset."""
-    if _MAY_HOLD_UNARY_PLUS.search(code):
+    if _MAY_HOLD_UNARY_PLUS.search(code[::-1]):
         code = _UNARY_PLUS.sub(lambda m: m[1] + b" " if m[1] else m[0], code)
     if b"trx" in code or b"sun" in code:
         code = _TRON_UNIT.sub(lambda m: m[1] + b"wei" if m[1] else m[0], code)

@@ -2,7 +2,7 @@
 
 from tree_sitter import Node as Raw
 
-from dfg.precedence import Item, regroup
+from dfg.precedence import attach, regroup
 from dfg.syntax import EMPTY, Node, Unit
 from dfg.text import SourceError
 
@@ -14,8 +14,17 @@ _INFIX = {
     "assignment_expression": "assign",
     "augmented_assignment_expression": "assign",
 }
-_LITERALS = {"number_literal", "string_literal", "boolean_literal", "hex_string_literal"}
-_LITERALS |= {"unicode_string_literal"}
+_SUFFIXES = {
+    "member_expression": "member",
+    "call_expression": "call",
+    "array_access": "index",
+    "slice_access": "index",
+    "struct_expression": "options",
+    "update_expression": "postfix",
+}
+_LITERALS = ("number", "string", "boolean", "hex_string", "unicode_string")
+_LEAVES = {"identifier": "name"} | {f"{kind}_literal": "literal" for kind in _LITERALS}
+_NAMED_TYPES = {"primitive_type": "elementary", "user_defined_type": "user_type"}
 
 
 def deeper(depth: int) -> int:
@@ -29,28 +38,32 @@ def spanning(raw: Raw, kind: str, *children: Node, text: str = "") -> Node:
 
 
 class ExpressionReader:
-    def __init__(self, unit: Unit) -> None:
+    """Every question to a tree-sitter node makes a new object, so each is asked once."""
+
+    def __init__(self, unit: Unit, has_errors: bool) -> None:
         self._code = unit.file.code
+        self._has_errors = has_errors
         self._power_groups_right = unit.version is None or unit.version >= 8
 
     def text(self, raw: Raw | None) -> str:
-        return self._code[raw.start_byte : raw.end_byte].decode(errors="replace") if raw else ""
+        return "" if raw is None else self._code[raw.start_byte : raw.end_byte].decode("utf-8", "replace")
 
     def leaf(self, raw: Raw, kind: str) -> Node:
-        start, end = raw.byte_range
-        return Node(kind, start, end, self._code[start:end].decode(errors="replace"))
+        start, end = raw.start_byte, raw.end_byte
+        return Node(kind, start, end, self._code[start:end].decode("utf-8", "replace"))
 
     def type(self, raw: Raw | None, depth: int = 0) -> Node:
-        if raw is None or raw.has_error:
+        if raw is None or (self._has_errors and raw.has_error):
             return EMPTY
+        while (kind := raw.type) == "type_name" and raw.child_count == 1:
+            raw = raw.child(0)
+        if kind in _NAMED_TYPES:
+            node = self.leaf(raw, _NAMED_TYPES[kind])
+            if not node.text.isalnum():
+                node.text = (" " if node.kind == "elementary" else "").join(node.text.split())
+            return node
         depth = deeper(depth)
-        if raw.type == "primitive_type":
-            return spanning(raw, "elementary", text=" ".join(self.text(raw).split()))
-        if raw.type == "user_defined_type":
-            return spanning(raw, "user_type", text="".join(self.text(raw).split()))
         first, *rest = raw.children
-        if not rest:
-            return self.type(first, depth)
         if first.type == "mapping":
             key = self.type(raw.child_by_field_name("key_type"), depth)
             return spanning(raw, "mapping_type", key, self.type(raw.child_by_field_name("value_type"), depth))
@@ -62,72 +75,60 @@ class ExpressionReader:
     def expression(self, raw: Raw | None, depth: int = 0) -> Node:
         if raw is None:
             return EMPTY
-        if raw.has_error:
+        if self._has_errors and raw.has_error:
             return spanning(raw, "error")
-        items: list[Item] = []
-        self._flatten(raw, items, deeper(depth))
+        items: list[Node] = []
+        self._flatten(raw, items, depth + 1)
         if len(items) == 1:
-            return items[0].node
+            return items[0]
         deeper(depth + len(items) // 2)  # a run of operators becomes a tree about this deep
-        return regroup(items, power_groups_right=self._power_groups_right)
+        return regroup(items, self._power_groups_right)
 
     def arguments(self, parts: list[Raw], depth: int = 0) -> list[Node]:
         """The arguments among `parts`, positional or named."""
         found = []
         for part in parts:
-            if part.type == "call_argument":
-                found += self.arguments(part.named_children, deeper(depth))
-            elif part.type == "expression":
+            kind = part.type
+            if kind == "expression":
                 found.append(self.expression(part, depth))
-            elif part.type in ("call_struct_argument", "struct_field_assignment"):
+            elif kind == "call_argument":
+                found += self.arguments(part.children, depth + 1)
+            elif kind in ("call_struct_argument", "struct_field_assignment"):
                 value = self.expression(part.child_by_field_name("value"), depth)
                 found.append(spanning(part, "named", value, text=self.text(part.child(0))))
         return found
 
-    def _flatten(self, raw: Raw, items: list[Item], depth: int) -> None:
-        kind = raw.type
-        while kind == "expression":
-            raw = raw.children[0]
-            kind = raw.type
-        if kind == "identifier":
-            items.append(Item("operand", self.leaf(raw, "name")))
+    def _flatten(self, raw: Raw, items: list[Node], depth: int) -> None:
+        while (kind := raw.type) == "expression":
+            raw = raw.child(0)
+        if kind in _LEAVES:
+            items.append(self.leaf(raw, _LEAVES[kind]))
             return
         parts = raw.children
         depth = deeper(depth)
         if kind in _INFIX:
             self._flatten(parts[0], items, depth)
-            items.append(Item("infix", self.leaf(parts[1], _INFIX[kind])))
+            items.append(self.leaf(parts[1], _INFIX[kind]))
             self._flatten(parts[2], items, depth)
+        elif kind in ("unary_expression", "update_expression") and not parts[0].is_named:
+            items.append(self.leaf(parts[0], "prefix"))
+            self._flatten(parts[1], items, depth)
+        elif kind in _SUFFIXES:
+            self._flatten(parts[0], items, depth)
+            items[-1] = attach(self._suffix(raw, _SUFFIXES[kind], parts, depth), items[-1])
         elif kind == "ternary_expression":
             self._flatten(parts[0], items, depth)
-            items.append(Item("infix", spanning(raw, "ternary", self.expression(parts[2], depth))))
+            items.append(spanning(raw, "ternary", self.expression(parts[2], depth)))
             self._flatten(parts[4], items, depth)
-        elif kind in ("unary_expression", "update_expression") and not parts[0].is_named:
-            items.append(Item("prefix", self.leaf(parts[0], "prefix")))
-            self._flatten(parts[1], items, depth)
-        elif suffix := self._suffix(raw, kind, parts, depth):
-            self._flatten(parts[0], items, depth)
-            items.append(Item("suffix", suffix))
         else:
-            items.append(Item("operand", self._operand(raw, kind, parts, depth)))
+            items.append(self._operand(raw, kind, parts, depth))
 
-    def _suffix(self, raw: Raw, kind: str, parts: list[Raw], depth: int) -> Node | None:
-        match kind:
-            case "member_expression":
-                return self.leaf(parts[2], "member")
-            case "call_expression":
-                return spanning(raw, "call", *self.arguments(parts[1:], depth))
-            case "array_access" | "slice_access":
-                return spanning(raw, "index", *self.arguments(parts[1:], depth))
-            case "struct_expression":
-                return spanning(raw, "options", *self.arguments(parts[1:], depth))
-            case "update_expression":
-                return self.leaf(parts[1], "postfix")
-        return None
+    def _suffix(self, raw: Raw, kind: str, parts: list[Raw], depth: int) -> Node:
+        if kind in ("member", "postfix"):
+            return self.leaf(parts[-1], kind)
+        return Node(kind, 0, raw.end_byte, "", tuple(self.arguments(parts[2:-1], depth)))
 
     def _operand(self, raw: Raw, kind: str, parts: list[Raw], depth: int) -> Node:
-        if kind in _LITERALS:
-            return self.leaf(raw, "literal")
         match kind:
             case "parenthesized_expression":
                 return spanning(raw, "group", self.expression(parts[1], depth))

@@ -1,6 +1,6 @@
 """Finds the values that are a deposit times a fixed factor above one, such as `amount * 150 / 100`."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 
 from dfg.constants import Constants
@@ -27,17 +27,16 @@ class Factors:
         self._coefficients: dict[Occurrence, float] = {}
         self._skipped_calls: set[Occurrence] = set()
         self._skipped_bodies: set[Occurrence] = set()
-        for flow in money.functions:
-            self._weigh(flow)
+        self._unweighed = set(money.functions)
 
     def multiples(self, deposits: Iterable[Occurrence]) -> dict[Occurrence, float]:
         """The greatest multiple of a deposit that each occurrence passes on to what it is part of."""
-        found = {item: self._coefficients.get(item, 1.0) for item in deposits}
+        found = {item: self._coefficients.get(item, 1.0) for item in map(self._weighed, deposits)}
         held = dict.fromkeys(found, 1.0)
-        updates: Counter[Occurrence] = Counter()
+        updates: dict[Occurrence, int] = defaultdict(int)
         for source in (pending := list(found)):
             for _, target, kind in self._money.paths.following.get(source, ()):
-                if kind in CHOOSING or target in self._skipped_bodies:
+                if kind in CHOOSING or self._weighed(target) in self._skipped_bodies:
                     continue
                 if kind == "computedFrom" and target in self._skipped_calls:
                     continue
@@ -48,6 +47,13 @@ class Factors:
                     pending.append(target)
         return found
 
+    def _weighed(self, item: Occurrence) -> Occurrence:
+        """Deposits reach few functions, so each is weighed when first reached."""
+        if (flow := self._money.function_of.get(item)) in self._unweighed and flow:
+            self._unweighed.remove(flow)
+            self._weigh(flow)
+        return item
+
     def _weigh(self, flow: Flow) -> None:
         arithmetic = self._money.arithmetic
         # A value goes through the body of a function, and straight past a wrapper of one operation.
@@ -57,8 +63,9 @@ class Factors:
             if not arithmetic.operation(call.node):
                 self._skipped_calls.update([call.result, *call.parts])
         weighed: set[Node] = set()
+        operations = arithmetic.operations(flow)
         for node in flow.nodes:
-            operation = arithmetic.operation(node)
+            operation = operations.get(node)
             is_shift = node.kind == "binary" and node.text in _SHIFTS
             if node not in weighed and (is_shift or (operation and operation.operator != "=")):
                 self._coefficients |= {

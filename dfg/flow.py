@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from dfg.occurrences import Declarations, Flow, Occurrence, Value
+from dfg.occurrences import START, Declarations, Flow, Occurrence, Value
 from dfg.syntax import EMPTY, Contract, Function, Node, Unit
 from dfg.text import SourceText
 from dfg.values import Reaching, ValueWalker
@@ -18,7 +18,7 @@ def function_flow(function: Function, declarations: Declarations) -> Flow:
     for modifier in function.modifiers:
         walker.invoke(modifier)
     walker.run(function.body or EMPTY)
-    if results and (end := walker.joined([walker.point(), *walker.bare_returns])) is not None:
+    if results and (end := walker.joined(walker.point(), *walker.bare_returns)) is not None:
         for result, returned in zip(function.results, walker.results, strict=True):
             returned += walker.definitions(result, end) if result.name else ()
     return walker.flow(function, parameters)
@@ -52,20 +52,20 @@ class _StatementWalker(ValueWalker):
 
     def flow(self, function: Function | None, parameters: list[Occurrence]) -> Flow:
         calls = list(self.calls.values())
-        used = {edge.source for edge in self.edges}.union(*self.results)
+        used = {edge[0] for edge in self.edges}.union(*self.results)
         kept = [
             item
             for item in self.occurrences.values()
             if item.name and (item.kind != "literal" or item in used)
         ]
-        kept.sort(key=lambda item: item.start)
+        kept.sort(key=START)
         results = [list(dict.fromkeys(value)) for value in self.results]
         return Flow(function, kept, list(self.edges), calls, parameters, results)
 
     def point(self) -> Point:
         return dict(self.reaching) if self._reachable else None
 
-    def joined(self, points: list[Point]) -> Point:
+    def joined(self, *points: Point) -> Point:
         result = None
         for point in points:
             if point is not None:
@@ -73,12 +73,14 @@ class _StatementWalker(ValueWalker):
         return result
 
     def _resume(self, *points: Point) -> None:
-        point = self.joined(list(points))
+        point = self.joined(*points)
         self._reachable = point is not None
         self.reaching = dict(point or {})
 
     def run(self, node: Node) -> None:
         match node.kind:
+            case "expression" | "emit":
+                self.value(node.children[0])
             case "block" | "assembly":
                 for statement in node.children:
                     self.run(statement)
@@ -165,7 +167,7 @@ class _StatementWalker(ValueWalker):
         if node.kind == "do":
             self.run(condition)
             jumps.breaks.append(self.point())
-        if (grown := self.joined([carried, self.point()])) is not None and grown != carried:
+        if (grown := self.joined(carried, self.point())) is not None and grown != carried:
             self._carried[node] = grown
             self._carried_grew = True
         self._loops.pop()

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from enum import IntFlag
+from functools import partial
 
 from dfg.arithmetic import COMPARISONS
 from dfg.deposits import Inlet
 from dfg.money import MoneyFlow
 from dfg.occurrences import Edge, Occurrence
-from dfg.origins import MONEY, Origin, built_in_sources
+from dfg.origins import MONEY, Origin
 from dfg.parties import is_keyed
 from dfg.paths import CHOOSING, Paths
 from dfg.records import is_own_record
@@ -37,10 +38,9 @@ def bounding_edges(money: MoneyFlow) -> Iterator[Edge]:
     and a price that a deposit must equal.
     """
     prices: dict[Variable, Occurrence] = {}
-    for flow in money.functions:
-        for node in flow.nodes:
-            operation = money.arithmetic.operation(node)
-            if operation is None or not (operation.operator in COMPARISONS or operation.operator == "-"):
+    for flow in money.functions_with({item for item, bits in money.origins.items() if bits & MONEY}):
+        for operation in money.arithmetic.operations(flow).values():
+            if not (operation.operator in COMPARISONS or operation.operator == "-"):
                 continue
             left, right = (
                 money.arithmetic.operands(flow, side) for side in (operation.left, operation.right)
@@ -50,18 +50,15 @@ def bounding_edges(money: MoneyFlow) -> Iterator[Edge]:
                 if source is None or money.origin_of(tied) & MONEY:
                     continue
                 is_price = operation.operator in ("==", "!=") and money.origins[source] & _DEPOSIT
-                for trail in money.paths.upstream(
-                    tied, _NOT_LOCAL, lambda item: item.kind in ("local", "parameter")
-                ):
-                    item = trail.start
+                for item in money.paths.upstream(tied, _NOT_LOCAL, _is_local):
                     if item in flow.parameters and money.origins.get(item, 0) & _INPUT:
-                        yield Edge(source, item, "bounds")
+                        yield source, item, "bounds"
                     elif is_price and item.variable and item.variable.shared:
                         prices.setdefault(item.variable, source)
     for flow in money.functions if prices else ():
         for item in flow.occurrences:
             if item.variable in prices and item.variable and not item.written:
-                yield Edge(prices[item.variable], item, "bounds")
+                yield prices[item.variable], item, "bounds"
 
 
 def trace_funds(
@@ -75,14 +72,19 @@ def trace_funds(
     conversions: dict[Occurrence, Callable[[int], int]] = {
         item: _recorded if is_keyed(item) else _pooled for item in paths.stored
     }
-    for flow in money.functions:
-        seeds |= {
-            item: Fund.BALANCE.value for item, origin in built_in_sources(flow) if origin == Origin.BALANCE
-        }
-        for item in flow.occurrences:
-            if item.written and is_keyed(item):
-                conversions[item] = _recorded if is_own_record(item, flow, money.paths, parties) else _pooled
+    holding = money.function_of
+    seeds |= {item: Fund.BALANCE.value for item in money.reads_of(Origin.BALANCE) if item in holding}
+
+    def by_write(item: Occurrence, bits: int) -> int:
+        is_own = bits & _DEPOSITS and is_own_record(item, holding[item], money.paths, parties)
+        return _recorded(bits) if is_own else _pooled(bits)
+
+    conversions |= {item: partial(by_write, item) for item in holding if item.written and is_keyed(item)}
     return paths.spread(seeds, conversions)
+
+
+def _is_local(item: Occurrence) -> bool:
+    return item.kind in ("local", "parameter")
 
 
 def _recorded(bits: int) -> int:

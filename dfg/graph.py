@@ -1,14 +1,16 @@
 """The data-flow graph of whole sources."""
 
 from dataclasses import asdict, dataclass
+from itertools import starmap
 from typing import Any
 
 from dfg.analysis import Analysis, Sources
-from dfg.occurrences import Edge, Flow, Occurrence
+from dfg.collection import collection_paused
+from dfg.occurrences import START, Edge, Flow, Occurrence
 from dfg.unknowns import Unknown, find_unknowns
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # not frozen, which would take four times as long to build
 class GraphNode:
     """One occurrence of a name. `start` and `end` count bytes, and lines count from 1."""
 
@@ -24,7 +26,7 @@ class GraphNode:
     function: str | None
 
 
-@dataclass(frozen=True, slots=True, order=True)
+@dataclass(slots=True, order=True, unsafe_hash=True)
 class GraphEdge:
     source: int
     target: int
@@ -38,9 +40,16 @@ class Graph:
     not_understood: list[Unknown]
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        nodes, edges = (list(map(_fields, items)) for items in (self.nodes, self.edges))
+        return {"nodes": nodes, "edges": edges, "not_understood": list(map(asdict, self.not_understood))}
 
 
+def _fields(item: Any) -> dict[str, Any]:
+    """As `asdict`, without its slow deep copy."""
+    return {name: getattr(item, name) for name in item.__slots__}
+
+
+@collection_paused()
 def extract(source: Sources | Analysis) -> Graph:
     """The data-flow graph of one file's text, or of a `{path: text}` mapping.
 
@@ -58,27 +67,30 @@ def extract(source: Sources | Analysis) -> Graph:
             linked = analysis.link(contract, [function for owner in owners for function in owner.functions])
             flows |= dict.fromkeys(linked.flows)
             edges.update(linked.links)
-    edges.update(edge for flow in flows for edge in flow.edges)
+    edges.update(*(flow.edges for flow in flows))
 
     functions = {
         item: flow.function.name if flow.function else None for flow in flows for item in flow.occurrences
     }
     # A struct's field is declared outside every flow, so it is found through its edges.
-    functions |= {end: None for edge in edges for end in edge[:2] if end not in functions}
+    functions |= dict.fromkeys(({edge[0] for edge in edges} | {edge[1] for edge in edges}).difference(functions))
     by_file: dict[object, list[Occurrence]] = {unit.file: [] for unit in units}
-    for item in sorted(functions, key=lambda item: item.start):
+    for item in sorted(functions, key=START):
         by_file[item.file].append(item)
-    nodes: dict[Occurrence, GraphNode] = {}
+    nodes: list[GraphNode] = []
+    numbers: dict[Occurrence, int] = {}
     for unit in units:
-        contracts = unit.contracts[::-1]
+        contracts, path, line = unit.contracts[::-1], unit.file.path, unit.file.line
         for item in by_file[unit.file]:
-            while contracts and contracts[-1].end <= item.start:
+            start = item.start
+            while contracts and contracts[-1].end <= start:
                 contracts.pop()
-            name = contracts[-1].name if contracts and contracts[-1].start <= item.start else None
-            place = (unit.file.path, item.line, item.start, item.end, name, functions[item])
-            nodes[item] = GraphNode(len(nodes), item.name, item.kind, item.written, *place)
-    return Graph(
-        list(nodes.values()),
-        sorted(GraphEdge(nodes[source].id, nodes[target].id, kind) for source, target, kind in edges),
-        find_unknowns(analysis.program, flows),
-    )
+            name = contracts[-1].name if contracts and contracts[-1].start <= start else None
+            number = numbers[item] = len(nodes)
+            nodes.append(
+                GraphNode(
+                    number, item.name, item.kind, item.written, path, line(start), start, item.end, name, functions[item]
+                )
+            )
+    numbered = sorted([(numbers[source], numbers[target], kind) for source, target, kind in edges])
+    return Graph(nodes, list(starmap(GraphEdge, numbered)), find_unknowns(analysis.program, flows))

@@ -2,13 +2,13 @@
 
 from bisect import bisect_right
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import IntEnum
-from typing import NamedTuple
 
 from dfg.money import MoneyFlow
 from dfg.occurrences import Flow, Occurrence
-from dfg.origins import Origin
+from dfg.origins import Origin, is_caller
+from dfg.paths import is_transient
 from dfg.syntax import EMPTY, Node, Variable, unwrapped
 
 # Depth is spent on statements, conditions and calls together, so that all fit in Python's stack.
@@ -16,6 +16,8 @@ _DEEPEST, _CALL_DEPTH = 150, 25
 # OpenZeppelin's checks, which are often used with their definitions left out of the input.
 _STANDARD_CHECKS = {"onlyOwner", "onlyRole", "_checkOwner", "_checkRole"}
 _ASSERTIONS = {"require", "assert"}
+_FROM_OUTSIDE = (Origin.CALLER | Origin.INPUT).value
+_COMPOUND = {"block", "if", "for", "do", "try", "clause"}
 
 
 class Trigger(IntEnum):
@@ -31,24 +33,32 @@ class Trigger(IntEnum):
     NOBODY = 3
 
 
-@dataclass
+ANYONE, PARTICIPANT, OWNER, NOBODY = Trigger  # looking a member up on its class is slow
+
+
 class Demands:
     """Who the caller must be: from each offset on, at each way out, and at each `_` of a modifier."""
 
-    offsets: list[int] = field(default_factory=lambda: [0])
-    triggers: list[Trigger] = field(default_factory=lambda: [Trigger.ANYONE])
-    returns: list[tuple[Trigger, Node]] = field(default_factory=list)
-    placeholders: list[Trigger] = field(default_factory=list)
+    def __init__(self) -> None:
+        self.offsets, self.triggers = [0], [ANYONE]
+        self.returns: list[tuple[Trigger, Node]] = []
+        self.placeholders: list[Trigger] = []
 
     def note(self, offset: int, trigger: Trigger) -> None:
-        self.offsets.append(offset)
-        self.triggers.append(trigger)
+        if trigger is not self.triggers[-1]:
+            self.offsets.append(max(offset, self.offsets[-1]))
+            self.triggers.append(trigger)
 
     def at(self, offset: int) -> Trigger:
         return self.triggers[bisect_right(self.offsets, offset) - 1]
 
 
-class _Context(NamedTuple):
+_NO_DEMANDS = Demands()
+_NO_DEMANDS.returns, _NO_DEMANDS.placeholders = [(ANYONE, EMPTY)], [ANYONE]
+
+
+@dataclass(slots=True)
+class _Context:
     """Where a condition is read. In a call such as `isAdmin(x)`, `callers` hold the caller's address."""
 
     flow: Flow
@@ -56,7 +66,7 @@ class _Context(NamedTuple):
     callers: frozenset[int] | None = None
 
     def deeper(self) -> "_Context":
-        return self._replace(depth=self.depth + 1)
+        return _Context(self.flow, self.depth + 1, self.callers)
 
 
 class Guards:
@@ -76,9 +86,9 @@ class Guards:
 
     def of(self, flow: Flow, depth: int = 0) -> Demands:
         if flow not in self._demands:
-            self._demands[flow] = Demands(returns=[(Trigger.ANYONE, EMPTY)], placeholders=[Trigger.ANYONE])
+            self._demands[flow] = _NO_DEMANDS  # ends recursion
             if flow.function and flow.function.body and depth < _DEEPEST:
-                demands, trigger, context = Demands(), Trigger.ANYONE, _Context(flow, depth)
+                demands, trigger, context = Demands(), ANYONE, _Context(flow, depth)
                 for modifier in flow.function.modifiers:
                     demands.note(modifier.start, trigger)
                     trigger = max(trigger, self._after_call(modifier, context))
@@ -91,8 +101,12 @@ class Guards:
         if node is EMPTY:
             return trigger
         demands.note(node.start, trigger)
-        context, parts = context.deeper(), node.children
+        parts = node.children
+        context = context.deeper() if node.kind in _COMPOUND else context
         match node.kind:
+            case "expression":
+                if parts[0].kind == "call" and (after := self._after_call(parts[0], context)) > trigger:
+                    return after
             case "block":
                 for statement in parts:
                     trigger = self._run(statement, trigger, demands, context)
@@ -111,13 +125,11 @@ class Guards:
                     self._run(part, trigger, demands, context)
             case "return":
                 demands.returns.append((trigger, parts[0]))
-                return Trigger.NOBODY
+                return NOBODY
             case "revert" | "throw":
-                return Trigger.NOBODY
+                return NOBODY
             case "placeholder":
                 demands.placeholders.append(trigger)
-            case "expression" if parts[0].kind == "call":
-                return max(trigger, self._after_call(parts[0], context))
         return trigger
 
     def _after_call(self, node: Node, context: _Context) -> Trigger:
@@ -125,21 +137,22 @@ class Guards:
         if callee.text in _ASSERTIONS and arguments:  # built in, or an old contract's own
             return self._implied(arguments[0], True, context)
         if node not in self._calls:
-            return Trigger.OWNER if callee.text in _STANDARD_CHECKS else Trigger.ANYONE
+            return OWNER if callee.text in _STANDARD_CHECKS else ANYONE
         flow = self._calls[node][1]
         demands = self.of(flow, context.depth + 2)
         if flow.function and flow.function.kind == "modifier":
-            return min(demands.placeholders, default=Trigger.NOBODY)
+            return min(demands.placeholders, default=NOBODY)
         return min(trigger for trigger, _ in demands.returns)
 
     def _implied(self, node: Node, holds: bool, context: _Context) -> Trigger:
         """Who the caller must be, for a condition to hold or to fail."""
-        node, context = unwrapped(node), context.deeper()
-        if context.depth > _DEEPEST:
-            return Trigger.ANYONE
+        node = unwrapped(node)
+        if node.text in ("<", "<=", ">=") or context.depth >= _DEEPEST:
+            return ANYONE
+        context = context.deeper()
         match node.kind, node.text:
             case "literal", "true" | "false":
-                return Trigger.ANYONE if (node.text == "true") == holds else Trigger.NOBODY
+                return ANYONE if (node.text == "true") == holds else NOBODY
             case "prefix", "!":
                 return self._implied(node.children[0], not holds, context)
             case "binary", "&&" | "||":
@@ -151,8 +164,8 @@ class Guards:
             return self._answer(node, holds, context)
         if isinstance(node.target, Variable) and node.target.kind == "local":
             values = context.flow.assigned.get(node.target, [])
-            return self._implied(values[0], holds, context) if len(values) == 1 else Trigger.ANYONE
-        return self._listed(node, context) if holds else Trigger.ANYONE
+            return self._implied(values[0], holds, context) if len(values) == 1 else ANYONE
+        return self._listed(node, context) if holds else ANYONE
 
     def _answer(self, node: Node, holds: bool, context: _Context) -> Trigger:
         call, flow = self._calls[node]
@@ -162,7 +175,7 @@ class Guards:
             i for i, value in passed if len(value) == 1 and self._is_caller(value[0], context)
         )
         if (key := (flow, holds, callers)) not in self._answers:
-            self._answers[key] = Trigger.ANYONE
+            self._answers[key] = ANYONE
             inner = _Context(flow, context.depth + _CALL_DEPTH, callers)
             returns = self.of(flow, context.depth + 2).returns
             self._answers[key] = min(
@@ -178,8 +191,8 @@ class Guards:
             if self._is_caller(context.flow.occurrence(caller), context):
                 if item := context.flow.occurrence(other):
                     return self._deciders(item)
-                return Trigger.OWNER if other.kind == "literal" else Trigger.ANYONE
-        return Trigger.ANYONE
+                return OWNER if other.kind == "literal" else ANYONE
+        return ANYONE
 
     def _listed(self, node: Node, context: _Context) -> Trigger:
         """For a flag that is looked up by the caller, such as `admins[msg.sender]`."""
@@ -188,22 +201,21 @@ class Guards:
             if any(self._is_caller(context.flow.occurrence(key), context) for key in node.children[1:]):
                 return self._deciders(item)
             node = node.children[0]
-        return Trigger.ANYONE
+        return ANYONE
 
     def _deciders(self, item: Occurrence) -> Trigger:
         """The owner, if a value comes only from constants and the owner's variables."""
-        if item.kind != "state" and self._money.origins.get(item, 0) & (Origin.CALLER | Origin.INPUT):
-            return Trigger.ANYONE
-        trails = self._money.paths.upstream([item], within=lambda step: step.kind not in ("state", "field"))
-        variables = {trail.start.variable for trail in trails}
+        if item.kind != "state" and self._money.origins.get(item, 0) & _FROM_OUTSIDE:
+            return ANYONE
+        variables = {step.variable for step in self._money.paths.upstream([item], within=is_transient)}
         if any(variable in self._opened for variable in variables):
-            return Trigger.PARTICIPANT
+            return PARTICIPANT
         self.trusted.update(variable for variable in variables if variable and variable.shared)
-        return Trigger.OWNER
+        return OWNER
 
     def _is_caller(self, item: Occurrence | None, context: _Context) -> bool:
         if item is None:
             return False
         if context.callers is not None and (position := context.flow.copied_parameter([item])) is not None:
             return position in context.callers
-        return self._money.origins.get(item, 0) & ~Origin.CREATOR.value == Origin.CALLER
+        return is_caller(self._money.origins.get(item, 0))

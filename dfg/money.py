@@ -1,14 +1,19 @@
 """Finds the parts of a contract that touch money or its records."""
 
+from collections.abc import Set
 from dataclasses import dataclass
+from functools import cached_property
+from operator import attrgetter
 
 from dfg.analysis import Analysis, LinkedFlow
 from dfg.arithmetic import Arithmetic
 from dfg.occurrences import Flow, Occurrence, Value
-from dfg.origins import MONEY, trace_origins
+from dfg.origins import MONEY, BuiltIns, Origin, built_in_sources, trace_origins
 from dfg.paths import Paths, marks_of
 from dfg.syntax import Contract, Variable
 from dfg.transfers import Transfer, find_transfers
+
+_VARIABLE = attrgetter("variable")
 
 
 @dataclass(eq=False)
@@ -16,7 +21,7 @@ class MoneyFlow:
     """A contract, with its inherited and library code, seen from the money's side.
 
     Attributes:
-        entries: The constructors, and the functions that a transaction can call.
+        entries: The constructors, and the functions that a transaction can call, each with its place.
         origins: The `Origin` bits of each occurrence that has any.
         paying: The occurrences that decide the amount or the receiver of a payment.
         records: The state and fields that hold a deposit or decide a payment.
@@ -26,10 +31,11 @@ class MoneyFlow:
 
     contract: Contract
     linked: LinkedFlow
-    entries: list[Flow]
+    entries: dict[Flow, int]
     paths: Paths
     arithmetic: Arithmetic
     transfers: dict[Flow, list[Transfer]]
+    built_ins: BuiltIns
     origins: dict[Occurrence, int]
     paying: set[Occurrence]
     records: set[Variable]
@@ -39,24 +45,37 @@ class MoneyFlow:
     def origin_of(self, value: Value) -> int:
         return marks_of(self.origins, value)
 
+    def reads_of(self, origin: Origin) -> Value:
+        """The places where any of its code reads the balance, the clock or the like."""
+        wanted = origin.value
+        return [item for found in self.built_ins.values() for item, bits in found if bits == wanted]
+
+    def functions_with(self, items: Set[Occurrence]) -> list[Flow]:
+        return [flow for flow in self.functions if not items.isdisjoint(flow.occurrences)] if items else []
+
+    @cached_property
+    def function_of(self) -> dict[Occurrence, Flow]:
+        return {item: flow for flow in self.functions for item in flow.occurrences}
+
 
 def follow_money(analysis: Analysis, contract: Contract) -> MoneyFlow:
     entry_points = analysis.program.entry_points(contract)
     linked = analysis.link(contract, entry_points)
-    entries = [analysis.flow(function) for function in entry_points]
+    entries = {analysis.flow(function): place for place, function in enumerate(entry_points)}
     paths = Paths(linked)
-    transfers = find_transfers(linked, set(entries))
+    transfers = find_transfers(linked, entries)
     every_transfer = [transfer for found in transfers.values() for transfer in found]
-    origins = trace_origins(linked, paths, entries, every_transfer)
+    built_ins = {flow: built_in_sources(flow) for flow in linked.flows}
+    origins = trace_origins(linked, paths, built_ins, entries, every_transfer)
     paid = [
         item for found in every_transfer if not found.is_deposit for item in found.amount + found.receiver
     ]
-    paying = {trail.start for trail in paths.upstream(paid, skipped=())}
+    paying = set(paths.upstream(paid, skipped=()))
     holders = paying.union(item for item, bits in origins.items() if bits & MONEY)
     records = {item.variable for item in holders if item.variable and item.kind in ("state", "field")}
 
     def touches_money(flow: Flow) -> bool:
-        if transfers[flow] or any(item.variable in records for item in flow.occurrences):
+        if transfers[flow] or not records.isdisjoint(map(_VARIABLE, flow.occurrences)):
             return True
         if flow.function is None:
             return False
@@ -79,6 +98,7 @@ def follow_money(analysis: Analysis, contract: Contract) -> MoneyFlow:
         paths,
         Arithmetic(linked),
         transfers,
+        built_ins,
         origins,
         paying,
         records,

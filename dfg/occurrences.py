@@ -4,12 +4,14 @@ from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from operator import attrgetter
 
 from dfg.syntax import EMPTY, Function, Node, Variable, unwrapped
 from dfg.text import SourceText
 
 _ZERO = Node("literal", 0, 0, "0")
+_NAMED = {"name", "member", "opcode", "routine", "variable"}
+START = attrgetter("start")
 
 
 @dataclass(slots=True, eq=False)
@@ -29,24 +31,19 @@ class Occurrence:
         return self.file.line(self.start)
 
 
-class Edge(NamedTuple):
-    """Data flows from `source` to `target`.
+Edge = tuple[Occurrence, Occurrence, str]
+"""Source, target and kind. A plain tuple, since a contract has thousands.
 
-    | kind | From | To |
-    |---|---|---|
-    | comesFrom | a definition | a use that it reaches |
-    | computedFrom | an operand | the variable or call that it feeds |
-    | selects | a subscript, or a struct or array | the element or member that it picks |
-    | decides | the condition of a `?:` | the values that it chooses between |
-    | stores | a write to state or to a field | that variable's declaration, which its readers come from |
-    | argument | an argument | the parameter |
-    | returns | a returned value | the call |
-    """
-
-    source: Occurrence
-    target: Occurrence
-    kind: str
-
+| kind | From | To |
+|---|---|---|
+| comesFrom | a definition | a use that it reaches |
+| computedFrom | an operand | the variable or call that it feeds |
+| selects | a subscript, or a struct or array | the element or member that it picks |
+| decides | the condition of a `?:` | the values that it chooses between |
+| stores | a write to state or to a field | that variable's declaration, which its readers come from |
+| argument | an argument | the parameter |
+| returns | a returned value | the call |
+"""
 
 Value = list[Occurrence]
 """The occurrences that an expression is computed from."""
@@ -73,8 +70,8 @@ class Call:
     def passed_to(self, function: Function) -> list[Value]:
         """The value of each of the function's parameters."""
         attached = len(function.parameters) == len(self.arguments) + 1  # by `using for`
-        named = function.parameters[attached:]
-        return [self.receiver] * attached + in_parameter_order(self.node.children[1:], self.arguments, named)
+        values = in_parameter_order(self.node.children[1:], self.arguments, function.parameters[attached:])
+        return [self.receiver, *values] if attached else values
 
 
 @dataclass(eq=False)
@@ -92,10 +89,9 @@ class Flow:
     parameters: list[Occurrence]
     results: list[Value]
 
-    @cached_property
+    @property
     def nodes(self) -> list[Node]:
-        """The statements and expressions of the function's body."""
-        return list(self.function.body.walk()) if self.function and self.function.body else []
+        return self.function.nodes if self.function else []
 
     @cached_property
     def inputs(self) -> dict[Occurrence, list[Occurrence]]:
@@ -142,13 +138,12 @@ class Flow:
 
     def occurrence(self, node: Node) -> Occurrence | None:
         """What stands for an expression with no operator: `b` for `uint(a.b[i])`, and `f` for `f(x)`."""
-        while (node := unwrapped(node)).kind in ("index", "call", "options"):
-            node = node.children[0]
-        return (
-            self._by_end.get(node.end)
-            if node.kind in ("name", "member", "opcode", "routine", "variable")
-            else None
-        )
+        while node.kind not in _NAMED:
+            if (node := unwrapped(node)).kind in ("index", "call", "options"):
+                node = node.children[0]
+            elif node.kind not in _NAMED:
+                return None
+        return self._by_end.get(node.end)
 
     @cached_property
     def _loops(self) -> list[Node]:
@@ -157,12 +152,9 @@ class Flow:
     def loops_at(self, offset: int) -> bool:
         return any(loop.start <= offset < loop.end for loop in self._loops)
 
-    def inside(self, node: Node) -> list[Occurrence]:
-        first, last = (
-            bisect_left(self.occurrences, offset, key=lambda item: item.start)
-            for offset in (node.start, node.end)
-        )
-        return self.occurrences[first:last]
+    def between(self, start: int, end: int) -> list[Occurrence]:
+        items = self.occurrences
+        return items[bisect_left(items, start, key=START) : bisect_left(items, end, key=START)]
 
     def copied_parameter(self, value: Value) -> int | None:
         """The position of the parameter that a value is an unchanged copy of."""
@@ -181,10 +173,10 @@ class Declarations(dict[Variable, Occurrence]):
     """The occurrence at each variable's declaration, made on first use."""
 
     def __missing__(self, variable: Variable) -> Occurrence:
-        self[variable] = Occurrence(
+        found = self[variable] = Occurrence(
             variable.name, variable.kind, variable.file, variable.start, variable.end, variable
         )
-        return self[variable]
+        return found
 
 
 def in_parameter_order(

@@ -1,7 +1,7 @@
 """What each value in a contract derives from, whatever it is named."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection
 from enum import IntFlag
 
 from dfg.analysis import LinkedFlow
@@ -28,10 +28,14 @@ class Origin(IntFlag):
     STORED_INPUT = 4096
 
 
+BuiltIns = dict[Flow, list[tuple[Occurrence, int]]]
+"""For each function, what `built_in_sources` finds."""
+
 # Plain integers, because arithmetic on flags is slow.
 MONEY = (Origin.DEPOSIT | Origin.STORED_DEPOSIT | Origin.BALANCE | Origin.STORED_BALANCE).value
-_STORABLE = Origin.CREATOR.value - 1
-_STORED_SHIFT = Origin.CREATOR.bit_length()
+_CALLER, _INPUT, _CREATOR = Origin.CALLER.value, Origin.INPUT.value, Origin.CREATOR.value
+_STORABLE = _CREATOR - 1
+_STORED_SHIFT = _CREATOR.bit_length()
 # OpenZeppelin's `_msgSender()` is often used with its definition left out of the input.
 _STANDARD_GETTERS = ("blockhash", "_msgSender")
 _BUILT_INS = {
@@ -49,20 +53,23 @@ _BUILT_INS = {
 
 
 def trace_origins(
-    linked: LinkedFlow, paths: Paths, entries: list[Flow], transfers: list[Transfer]
+    linked: LinkedFlow,
+    paths: Paths,
+    built_ins: BuiltIns,
+    entries: Collection[Flow],
+    transfers: list[Transfer],
 ) -> dict[Occurrence, int]:
     """The `Origin` bits of every occurrence that has any."""
     running = set(linked.called_from(flow for flow in entries if not is_deployment(flow)))
     seeds: dict[Occurrence, int] = defaultdict(int)
     conversions = dict.fromkeys(paths.stored, _stored)
     for flow in linked.flows:
-        for item, origin in built_in_sources(flow):
+        for item, origin in built_ins[flow]:
             seeds[item] |= origin if flow in running else _by_creator(origin)
         if flow not in running:  # a getter of the caller, such as `_msgSender()`, gives the creator here
             conversions |= dict.fromkeys((call.result for call in flow.calls), _by_creator)
     for flow in entries:
-        for parameter in flow.parameters:
-            seeds[parameter] |= (Origin.INPUT if flow in running else Origin.CREATOR).value
+        seeds |= dict.fromkeys(flow.parameters, _INPUT if flow in running else _CREATOR)
     for transfer in transfers:
         for item in token_deposit(transfer, paths) if transfer.is_deposit else ():
             seeds[item] |= Origin.DEPOSIT.value
@@ -84,28 +91,36 @@ def token_deposit(transfer: Transfer, paths: Paths) -> list[Occurrence]:
 
     def is_copy(item: Occurrence) -> bool:
         edges = paths.preceding.get(item, [])
-        is_plain = len(edges) == 1 or all(edge.kind == "argument" for edge in edges)
+        is_plain = len(edges) == 1 or all(kind == "argument" for _, _, kind in edges)
         return item.kind in ("local", "parameter") and is_plain
 
     copies = paths.upstream(transfer.amount, within=is_copy)
-    return [trail.start for trail in copies if trail.start.kind not in ("literal", "builtin")]
+    return [item for item in copies if item.kind not in ("literal", "builtin")]
 
 
-def built_in_sources(flow: Flow) -> Iterator[tuple[Occurrence, int]]:
+def built_in_sources(flow: Flow) -> list[tuple[Occurrence, int]]:
     """The places where a function reads the deposit, the caller, the clock and so on, with that origin."""
-    sources = [item for item in flow.occurrences if item.kind == "builtin"]
+    named = [item for item in flow.occurrences if item.name in _BUILT_INS]
+    found, sources = [], [item for item in named if item.kind == "builtin"]
     for call in flow.calls:
         name = call.callee.text
         if call.callee.target is None and (call.callee.kind == "opcode" or name in _STANDARD_GETTERS):
             sources.append(call.result)
         elif name == "balanceOf" and any(map(is_itself, call.arguments)):
-            yield call.result, Origin.BALANCE.value
-    if balances := [item for item in flow.occurrences if (item.kind, item.name) == ("member", "balance")]:
+            found.append((call.result, Origin.BALANCE.value))
+    if not named:
+        return found
+    if balances := [item for item in named if item.kind == "member" and item.name == "balance"]:
         of_others = {
             target for source, target, kind in flow.edges if kind == "selects" and _is_someone_else(source)
         }
         sources += [item for item in balances if item not in of_others]
-    yield from ((item, _BUILT_INS[item.name]) for item in sources if item.name in _BUILT_INS)
+    return found + [(item, _BUILT_INS[item.name]) for item in sources if item.name in _BUILT_INS]
+
+
+def is_caller(bits: int) -> bool:
+    """Whether a value with these origins is the caller's address and nothing else."""
+    return bits & ~_CREATOR == _CALLER
 
 
 def _is_someone_else(address: Occurrence) -> bool:
@@ -118,5 +133,4 @@ def _stored(bits: int) -> int:
 
 
 def _by_creator(bits: int) -> int:
-    caller = Origin.CALLER.value
-    return bits & ~caller | Origin.CREATOR.value if bits & caller else bits
+    return bits & ~_CALLER | _CREATOR if bits & _CALLER else bits

@@ -37,7 +37,7 @@ def parse(source: str, path: str = "") -> Unit:
     # `{_}` leaves no room for a semicolon, so the grammar objects to it although it is understood.
     errors = [(start, end) for start, end in _error_spans(root) if not _is_placeholder(file.code, start, end)]
     unit = Unit(file, newest_series(file.code), errors)
-    _DeclarationReader(unit).read(root, unit)
+    _DeclarationReader(unit, root.has_error).read(root, unit)
     return unit
 
 
@@ -58,9 +58,9 @@ def _error_spans(root: Raw) -> list[tuple[int, int]]:
 
 
 class _DeclarationReader:
-    def __init__(self, unit: Unit) -> None:
+    def __init__(self, unit: Unit, has_errors: bool) -> None:
         self._unit = unit
-        self._reader = StatementReader(unit)
+        self._reader = StatementReader(unit, has_errors)
 
     def read(self, body: Raw, owner: Namespace) -> None:
         add = owner.declarations.append
@@ -86,7 +86,7 @@ class _DeclarationReader:
         return self._reader.text(raw.child_by_field_name("name"))
 
     def _variables(self, raw: Raw | None, raw_kind: str, kind: str) -> list[Variable]:
-        parts = raw.children if raw else []
+        parts = raw.named_children if raw else []
         return [self._reader.variable(part, kind) for part in parts if part.type == raw_kind]
 
     def _invocation(self, raw: Raw, name: Raw) -> Node:
@@ -113,43 +113,30 @@ class _DeclarationReader:
         return contract
 
     def _function(self, raw: Raw, contract: Contract | None) -> Function:
-        parts = raw.children
+        reader, parts = self._reader, raw.children
         kind = "receive" if parts[0].type == "receive" else _FUNCTIONS[raw.type]
         name = self._name(raw) or kind
         if contract and contract.kind != "library" and kind == "function" and name == contract.name:
             kind = "constructor"
-        keywords = {self._reader.text(part) for part in parts if part.type in _FUNCTION_KEYWORDS}
-        modifiers = []
+        function = Function(name, kind, self._unit.file, *raw.byte_range, contract)
+        listed, role = function.parameters, "parameter"
         for part in parts:
-            if part.type == "modifier_invocation":
-                if self._reader.text(part) == "constant":
-                    keywords.add("view")
-                else:
-                    modifiers.append(self._invocation(part, part))
-        # A fallback's results are not wrapped: they follow its `returns` keyword.
-        returns = next((part.start_byte for part in parts if part.type == "returns"), raw.end_byte)
-        listed = [part for part in parts if part.type == "parameter"]
-        parameters = [
-            self._reader.variable(part, "parameter") for part in listed if part.start_byte < returns
-        ]
-        results = [self._reader.variable(part, "result") for part in listed[len(parameters) :]]
-        results += self._variables(raw.child_by_field_name("return_type"), "parameter", "result")
-        raw_body = raw.child_by_field_name("body")
-        body = self._reader.statement(raw_body) if raw_body else None
-        start, end = raw.byte_range
-        return Function(
-            name,
-            kind,
-            parameters,
-            results,
-            modifiers,
-            frozenset(keywords),
-            body,
-            self._unit.file,
-            start,
-            end,
-            contract,
-        )
+            match part.type:
+                case "parameter":
+                    listed.append(reader.variable(part, role))
+                case "function_body":
+                    function.body = reader.statement(part)
+                case "return_type_definition":
+                    function.results += self._variables(part, "parameter", "result")
+                case "returns":  # a fallback's results are not wrapped: they follow this keyword
+                    listed, role = function.results, "result"
+                case "modifier_invocation" if reader.text(part) == "constant":
+                    function.keywords.add("view")
+                case "modifier_invocation":
+                    function.modifiers.append(self._invocation(part, part))
+                case other if other in _FUNCTION_KEYWORDS:
+                    function.keywords.add(reader.text(part))
+        return function
 
     def _using(self, raw: Raw) -> Using:
         aliases = [part for part in raw.children if part.type in ("type_alias", "using_alias")]

@@ -4,10 +4,9 @@ import re
 from collections.abc import Callable, Collection
 from enum import IntFlag
 
-from dfg.guards import Trigger
 from dfg.money import MoneyFlow
 from dfg.occurrences import Call, Flow, Occurrence
-from dfg.origins import Origin, built_in_sources
+from dfg.origins import Origin
 from dfg.triggers import Triggers
 
 # A mask is all `f`s and zeros; the burn address is often written short.
@@ -26,10 +25,11 @@ class Party(IntFlag):
     UNKNOWN = 64
 
 
-_CALLER, _OWNER, _REFERRER = Party.CALLER.value, Party.OWNER.value, Party.REFERRER.value
+_CALLER, _EARLIER_CALLER, _REFERRER, _OWNER, _FIXED_ADDRESS, _ARGUMENT, _UNKNOWN = map(int, Party)
+_FROM_OUTSIDE = {Origin.CALLER.value: _CALLER, Origin.INPUT.value: None}
 # An argument that comes with a deposit. It is a referrer, unless a check shows that an owner gave it.
 _NAMED_WITH_DEPOSIT = max(Party).value << 1
-_NAMED = Party.ARGUMENT.value | _NAMED_WITH_DEPOSIT
+_NAMED = _ARGUMENT | _NAMED_WITH_DEPOSIT
 
 
 def trace_parties(
@@ -37,32 +37,30 @@ def trace_parties(
 ) -> dict[Occurrence, int]:
     """The `Party` bits of every occurrence that has any."""
     seeds: dict[Occurrence, int] = {}
-    conversions: dict[Occurrence, Callable[[int], int]] = dict.fromkeys(money.paths.stored, _stored)
-    entries = set(money.entries)
+    entries, owner_only = money.entries, triggers.owner_only
+    conversions: dict[Occurrence, Callable[[int], int]] = dict.fromkeys(owner_only, _by_owner)
+    conversions |= dict.fromkeys(money.paths.stored, _stored)
     for flow in money.linked.flows:
-        named = _NAMED_WITH_DEPOSIT if flow in with_deposit else Party.ARGUMENT.value
-        seeds |= dict.fromkeys(flow.parameters if flow in entries else (), named)
-        for item, origin in built_in_sources(flow):
-            if origin in (Origin.CALLER, Origin.INPUT):
-                seeds[item] = _CALLER if origin == Origin.CALLER else named
+        named = _NAMED_WITH_DEPOSIT if flow in with_deposit else _ARGUMENT
+        for item in flow.parameters if flow in entries else ():
+            seeds[item] = _OWNER if item in owner_only else named
+        for item, origin in money.built_ins[flow]:
+            if origin in _FROM_OUTSIDE:
+                seeds[item] = _OWNER if item in owner_only else _FROM_OUTSIDE[origin] or named
         for item in flow.occurrences:
             if item.kind == "literal" and _ADDRESS.fullmatch(item.name):
-                seeds[item] = Party.FIXED_ADDRESS.value
-            elif triggers.at(flow, item.start) >= Trigger.OWNER:
-                conversions.setdefault(item, _by_owner)
-                if item in seeds:
-                    seeds[item] = _OWNER
-            elif item.written and is_keyed(item):
+                seeds[item] = _FIXED_ADDRESS
+            elif item.written and item not in owner_only and is_keyed(item):
                 conversions[item] = _stored
         for call in flow.calls:
-            if is_external(call, money):
-                outputs = (call.result, *call.parts)
-                seeds |= dict.fromkeys(
-                    outputs, _OWNER if call.callee.text == "owner" else Party.UNKNOWN.value
-                )
-                conversions |= dict.fromkeys(outputs, _nothing)
+            for output in (call.result, *call.parts) if is_external(call, money) else ():
+                seeds[output] = _OWNER if call.callee.text == "owner" else _UNKNOWN
+                conversions[output] = _nothing
     parties = money.paths.spread(seeds, conversions)
-    return {item: _replaced(bits, _NAMED_WITH_DEPOSIT, _REFERRER) for item, bits in parties.items()}
+    for item, bits in parties.items():
+        if bits & _NAMED_WITH_DEPOSIT:
+            parties[item] = _replaced(bits, _NAMED_WITH_DEPOSIT, _REFERRER)
+    return parties
 
 
 def is_keyed(item: Occurrence) -> bool:
@@ -87,7 +85,7 @@ def _replaced(bits: int, old: int, new: int) -> int:
 
 
 def _stored(bits: int) -> int:
-    return _replaced(_replaced(bits, _CALLER, Party.EARLIER_CALLER.value), _NAMED, _REFERRER)
+    return _replaced(_replaced(bits, _CALLER, _EARLIER_CALLER), _NAMED, _REFERRER)
 
 
 def _by_owner(bits: int) -> int:

@@ -5,10 +5,9 @@ every value with every other. A call takes its value straight from the arguments
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from functools import reduce
+from collections.abc import Callable, Collection, Iterator, Mapping
+from copy import copy
 from itertools import chain
-from operator import or_
 
 from dfg.analysis import LinkedFlow
 from dfg.occurrences import Call, Edge, Flow, Occurrence, Value
@@ -18,8 +17,12 @@ CHOOSING = frozenset({"selects", "decides"})
 
 Conversions = Mapping[Occurrence, Callable[[int], int]]
 """What happens to the marks that arrive at some occurrences."""
+Test = Callable[[Occurrence], object]
 
 _DEEPEST_CALL = 50
+
+Trail = tuple[Occurrence, str, "Trail | None", bool]
+"""A way through the graph: its start, the kind of edge that leaves it, the rest, and if it is in a callee."""
 
 
 class Paths:
@@ -30,89 +33,94 @@ class Paths:
     """
 
     def __init__(self, linked: LinkedFlow) -> None:
-        self.following: dict[Occurrence, list[Edge]] = defaultdict(list)
-        self.preceding: dict[Occurrence, list[Edge]] = defaultdict(list)
+        following: dict[Occurrence, list[Edge]] = defaultdict(list)
+        preceding: dict[Occurrence, list[Edge]] = defaultdict(list)
+        self.following, self.preceding = following, preceding
         self.stored: set[Occurrence] = set()
         passed_on = _Summaries(linked).passed_on
-        self.add(
-            edge
-            if edge.target not in passed_on or edge.source in passed_on[edge.target] or edge.kind in CHOOSING
-            else edge._replace(kind="selects")
-            for flow in linked.flows
-            for edge in flow.edges
-        )
-        self.add(linked.links)
+        for edges, summaries in [*((flow.edges, passed_on) for flow in linked.flows), (linked.links, {})]:
+            for edge in edges:
+                source, target, kind = edge
+                if target in summaries and source not in summaries[target] and kind not in CHOOSING:
+                    edge = (source, target, "selects")
+                elif kind == "stores":
+                    self.stored.add(target)
+                following[source].append(edge)
+                preceding[target].append(edge)
 
-    def add(self, edges: Iterable[Edge]) -> None:
-        for edge in edges:
-            self.following[edge.source].append(edge)
-            self.preceding[edge.target].append(edge)
-            if edge.kind == "stores":
-                self.stored.add(edge.target)
+    def with_edges(self, edges: list[Edge]) -> "Paths":
+        """A copy with more edges, none of which stores."""
+        wider = copy(self)
+        for side, name in enumerate(("following", "preceding")) if edges else ():
+            added = defaultdict(list)
+            for edge in edges:
+                added[edge[side]].append(edge)
+            known = getattr(self, name)
+            setattr(wider, name, known | {end: known.get(end, []) + added[end] for end in added})
+        return wider
 
     def spread(
         self, seeds: Mapping[Occurrence, int], conversions: Conversions, skipped: Collection[str] = CHOOSING
     ) -> dict[Occurrence, int]:
         """The marks, as bits, that reach each occurrence from `seeds`."""
-        marks = defaultdict(int, seeds)
-        returnable = defaultdict(
-            int, {item: bits for item, bits in seeds.items() if item.kind != "parameter"}
-        )
+        marks, following = dict(seeds), self.following
+        returnable = {item: bits for item, bits in seeds.items() if item.kind != "parameter"}
         pending = list(seeds)
         while pending:
-            source = pending.pop()
-            for _, target, kind in self.following.get(source, ()):
+            if (source := pending.pop()) not in following:
+                continue
+            held, held_free = marks[source], returnable.get(source, 0)
+            for _, target, kind in following[source]:
                 if kind in skipped:
                     continue
-                bits, free = marks[source], returnable[source]
-                if kind == "stores":
-                    free = bits
-                elif kind == "argument":
-                    free = 0
-                elif kind == "returns":
-                    bits = free
-                if convert := conversions.get(target):
-                    bits, free = convert(bits), convert(free)
-                if bits & ~marks[target] or free & ~returnable[target]:
-                    marks[target] |= bits
-                    returnable[target] |= free
+                bits = held_free if kind == "returns" else held
+                free = held if kind == "stores" else 0 if kind == "argument" else held_free
+                if target in conversions:
+                    bits, free = conversions[target](bits), conversions[target](free)
+                had, had_free = marks.get(target, 0), returnable.get(target, 0)
+                if bits & ~had or free & ~had_free:
+                    marks[target], returnable[target] = had | bits, had_free | free
                     pending.append(target)
-        return {item: bits for item, bits in marks.items() if bits}
+        return marks
 
-    def upstream(
-        self, value: Value, skipped: Collection[str] = CHOOSING, within: Callable[[Occurrence], object] = bool
-    ) -> Iterator["Trail"]:
+    def trails(
+        self, value: Value, skipped: Collection[str] = CHOOSING, within: Test | None = None
+    ) -> Iterator[Trail]:
         """A trail to each occurrence that a value derives from, nearest first, by way of those `within`."""
-        trails = [Trail(item, "", None, False) for item in value]
-        seen = {(item, False) for item in value}
+        trails: list[Trail] = [(item, "", None, False) for item in value]
+        seen: tuple[set[Occurrence], ...] = (set(value), set())  # outside a callee, and inside one
         for trail in trails:
             yield trail
-            for source, _, kind in self.preceding.get(trail.start, ()) if within(trail.start) else ():
-                if kind in skipped or (kind == "argument" and trail.inside_callee):
+            start, _, _, was_inside = trail
+            for source, _, kind in self.preceding.get(start, ()) if not within or within(start) else ():
+                if kind in skipped or (was_inside and kind == "argument"):
                     continue
-                inside_callee = kind == "returns" or (trail.inside_callee and kind != "stores")
-                if (source, inside_callee) not in seen:
-                    seen.add((source, inside_callee))
-                    trails.append(Trail(source, kind, trail, inside_callee))
+                is_inside = kind == "returns" or (was_inside and kind != "stores")
+                if source not in seen[is_inside]:
+                    seen[is_inside].add(source)
+                    trails.append((source, kind, trail, is_inside))
+
+    def upstream(
+        self, value: Value, skipped: Collection[str] = CHOOSING, within: Test | None = None
+    ) -> Value:
+        """Where those trails start."""
+        return [trail[0] for trail in self.trails(value, skipped, within)]
+
+    def up_to_storage(self, value: Value) -> Iterator[Trail]:
+        """The trails that go no further than a stored variable. What lies behind that, many values share."""
+        return self.trails(value, within=lambda item: item not in self.stored)
 
 
 def marks_of(marks: Mapping[Occurrence, int], value: Value) -> int:
-    return reduce(or_, (marks.get(item, 0) for item in value), 0)
+    bits = 0
+    for item in value:
+        bits |= marks.get(item, 0)
+    return bits
 
 
-class Trail:
-    """A way through the graph: `start`, the kind of edge that leaves it, and the rest."""
-
-    __slots__ = ("inside_callee", "kind", "rest", "start")
-
-    def __init__(self, start: Occurrence, kind: str, rest: "Trail | None", inside_callee: bool) -> None:
-        self.start, self.kind, self.rest, self.inside_callee = start, kind, rest, inside_callee
-
-    def __iter__(self) -> Iterator["Trail"]:
-        trail: Trail | None = self
-        while trail:
-            yield trail
-            trail = trail.rest
+def is_transient(item: Occurrence) -> bool:
+    """For `within`: the search then stops where a value is read from storage."""
+    return item.kind not in ("state", "field")
 
 
 class _Summaries:
@@ -120,13 +128,18 @@ class _Summaries:
 
     def __init__(self, linked: LinkedFlow) -> None:
         self._callees = linked.callees
-        self._calls = {output: (call, i) for call in linked.callees for i, output in _outputs(call)}
+        self._calls: dict[Occurrence, tuple[Call, int | None]] = {}
+        for call in linked.callees:
+            self._calls[call.result] = (call, None)
+            for position, part in enumerate(call.parts):
+                self._calls[part] = (call, position)
         self._parameters: dict[tuple[Flow, int | None], Collection[int]] = {}
         self.passed_on = {output: set(self._arguments(*self._calls[output], 0)) for output in self._calls}
 
     def _arguments(self, call: Call, result: int | None, depth: int) -> Value:
         callee = self._callees[call]
-        assert callee.function is not None
+        if not (callee.function and callee.results and callee.parameters):
+            return []
         if (callee, result) not in self._parameters:
             self._parameters[callee, result] = range(len(callee.parameters))  # ends recursion
             if depth < _DEEPEST_CALL:
@@ -145,7 +158,3 @@ class _Summaries:
             pending += [source for source in sources if source not in seen]
             seen.update(sources)
         return {i for i, parameter in enumerate(flow.parameters) if parameter in seen}
-
-
-def _outputs(call: Call) -> list[tuple[int | None, Occurrence]]:
-    return [(None, call.result), *enumerate(call.parts)]

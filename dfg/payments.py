@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from dfg.analysis import Analysis, Sources
+from dfg.collection import collection_paused
 from dfg.factors import factor_above_one
 from dfg.funds import Fund
 from dfg.money import follow_money
@@ -69,6 +70,7 @@ class ValueFlow:
         return asdict(self)
 
 
+@collection_paused()
 def value_flow(source: Sources | Analysis) -> list[ValueFlow]:
     """The value flow of each deployable contract in one file's text, or in a `{path: text}` mapping.
 
@@ -111,9 +113,10 @@ def contract_payments(tracing: Tracing) -> list[tuple[Flow, Transfer, Payment]]:
 def _payment(tracing: Tracing, routes: Routes, flow: Flow, transfer: Transfer) -> Payment:
     money = tracing.money
     receivers = Party(marks_of(tracing.parties, transfer.receiver)) or Party.UNKNOWN
-    callers = set(money.linked.callers_of([flow]))
-    entry_points = [entry.function.name for entry in money.entries if entry in callers and entry.function]
+    entries = sorted(money.entries.keys() & money.linked.callers_of([flow]), key=money.entries.__getitem__)
+    entry_points = [entry.function.name for entry in entries if entry.function]
     factor = factor_above_one(tracing.multiples.get(transfer.asset, {}), transfer.amount)
+    route = routes.find(flow, transfer)
     return Payment(
         transfer.asset,
         [str(party.name).lower() for party in receivers],
@@ -121,7 +124,8 @@ def _payment(tracing: Tracing, routes: Routes, flow: Flow, transfer: Transfer) -
         factor,
         tracing.triggers.at(flow, transfer.call.node.start).name.lower(),
         list(dict.fromkeys(entry_points)),
-        *routes.find(flow, transfer),
+        route.link,
+        routes.steps(flow, transfer, route),
     )
 
 

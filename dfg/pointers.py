@@ -32,7 +32,7 @@ def stores_through_pointers(flows: list[Flow], links: list[Edge], declarations: 
             if kind in _COPIES and (kind == "comesFrom" or target not in writes):
                 sources[target].append(source)
     return [
-        Edge(write, declarations[variable], "stores")
+        (write, declarations[variable], "stores")
         for write in writes
         for variable in dict.fromkeys(_pointed_at(write, sources))
     ]

@@ -4,31 +4,29 @@ The grammar binds indexing, member access and calls too loosely: it reads `a + b
 Its order of tokens is right, so the tree is flattened and grouped again here.
 """
 
-from typing import NamedTuple
-
 from dfg.syntax import Node
 
 _LOOSEST_FIRST = ["||", "&&", "== !=", "< > <= >=", "|", "^", "&", "<< >> >>>", "+ -", "* / %", "**"]
 _BINDING = {operator: rank for rank, group in enumerate(_LOOSEST_FIRST, 1) for operator in group.split()}
 
 
-class Item(NamedTuple):
-    """An operand, or an operator that holds only its bracketed parts, such as a call's arguments."""
+def attach(suffix: Node, operand: Node) -> Node:
+    """Nothing binds tighter than a suffix, so it takes the operand before it at once."""
+    suffix.children = (operand, *suffix.children)
+    suffix.start = operand.start
+    return suffix
 
-    position: str  # operand, prefix, suffix or infix
-    node: Node
 
-
-def regroup(items: list[Item], *, power_groups_right: bool) -> Node:
-    """Build the tree for `items`, which are in source order and are used up."""
+def regroup(items: list[Node], power_groups_right: bool) -> Node:
+    """Build the tree for operands and their bare operators, which are in source order and are used up."""
     items.reverse()
     return _expression(items, 0, power_groups_right)
 
 
-def _expression(stack: list[Item], loosest: int, power_groups_right: bool) -> Node:
+def _expression(stack: list[Node], loosest: int, power_groups_right: bool) -> Node:
     left = _unary(stack)
     while stack:
-        operator = stack[-1].node
+        operator = stack[-1]
         # Assignment and `?:` share rank 0, and group to the right.
         rank = _BINDING[operator.text] if operator.kind == "binary" else 0
         if rank < loosest:
@@ -42,15 +40,9 @@ def _expression(stack: list[Item], loosest: int, power_groups_right: bool) -> No
     return left
 
 
-def _unary(stack: list[Item]) -> Node:
-    position, node = stack.pop()
-    if position == "prefix":
+def _unary(stack: list[Node]) -> Node:
+    node = stack.pop()
+    if node.kind == "prefix":
         node.children = (_unary(stack),)
         node.end = node.children[0].end
-        return node
-    while stack and stack[-1].position == "suffix":
-        suffix = stack.pop().node
-        suffix.children = (node, *suffix.children)
-        suffix.start = node.start
-        node = suffix
     return node

@@ -61,9 +61,9 @@ class Program:
 
     def lookup(self, scope: Contract | Unit, name: str) -> list[Declaration]:
         """What a name, plain or dotted, means in a scope. Nearer declarations come first."""
-        if (scope, name) not in self._lookups:
-            self._lookups[scope, name] = self._search(scope, name)
-        return self._lookups[scope, name]
+        if (found := self._lookups.get((scope, name))) is None:
+            found = self._lookups[scope, name] = self._search(scope, name)
+        return found
 
     def members(self, owner: Declaration | None, name: str) -> list[Declaration]:
         """What `owner.name` means."""

@@ -4,11 +4,9 @@ from collections.abc import Iterator, Mapping
 
 from dfg.occurrences import Flow, Occurrence
 from dfg.parties import Party
-from dfg.paths import Paths
+from dfg.paths import Paths, is_transient
 from dfg.syntax import EMPTY, Struct
 from dfg.types import element_type
-
-_STATE = ("state", "field")
 
 
 def is_own_record(write: Occurrence, flow: Flow, paths: Paths, parties: Mapping[Occurrence, int]) -> bool:
@@ -32,9 +30,7 @@ def subscripts(item: Occurrence, paths: Paths) -> list[Occurrence]:
         for source, _, kind in paths.preceding.get(place, ()):
             if kind == "selects" and not _has_parts(source, as_subscript=source.start > place.start):
                 keys.append(source)
-            elif source not in seen and (
-                kind == "selects" or (place.kind not in _STATE and _has_parts(source))
-            ):
+            elif source not in seen and (kind == "selects" or (is_transient(place) and _has_parts(source))):
                 seen.add(source)
                 places.append(source)
     return keys
@@ -42,9 +38,9 @@ def subscripts(item: Occurrence, paths: Paths) -> list[Occurrence]:
 
 def _keys_behind(key: Occurrence, paths: Paths) -> Iterator[Occurrence]:
     """The subscripts by which a key was itself looked up, as in `players[ids[msg.sender]]`."""
-    for trail in paths.upstream([key], within=lambda item: item.kind not in _STATE):
-        if trail.start.kind in _STATE:
-            yield from subscripts(trail.start, paths)
+    for item in paths.upstream([key], within=is_transient):
+        if not is_transient(item):
+            yield from subscripts(item, paths)
 
 
 def _has_parts(item: Occurrence, *, as_subscript: bool = False) -> bool:

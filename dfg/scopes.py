@@ -46,7 +46,8 @@ class _Binder:
         self._scope = scope
         self._unit = scope.unit if isinstance(scope, Contract) else scope
         self._lineage = program.lineage(scope) if isinstance(scope, Contract) else []
-        self._blocks: list[dict[str, Variable]] = []
+        self._visible: dict[str, Variable | None] = {}
+        self._shadowed: list[tuple[str, Variable | None]] = []  # what to restore at the end of a block
         self._locals: list[Variable] = []
         self._hoisted: dict[str, Variable] = {}
         self._in_assembly = False
@@ -54,7 +55,8 @@ class _Binder:
     def bind_declared_types(self) -> None:
         for declaration in self._scope.declarations:
             for variable in declared_variables(declaration):
-                self._visit(variable.type)
+                if variable.type.kind != "elementary":
+                    self._visit(variable.type)
         for using in self._scope.usings:
             self._visit(using.type)
 
@@ -64,11 +66,12 @@ class _Binder:
         for base in self._scope.bases if isinstance(self._scope, Contract) else ():
             self._visit(base)
         for function in self._scope.functions:
-            self._bind_function(function)
+            if function.body or function.modifiers:
+                self._bind_function(function)
 
     def _bind_function(self, function: Function) -> None:
         body = function.body or EMPTY
-        self._blocks = [{variable.name: variable for variable in declared_variables(function)}]
+        self._visible = {variable.name: variable for variable in declared_variables(function)}
         self._locals = function.locals
         self._hoisted = {}
         for modifier in function.modifiers:
@@ -76,7 +79,7 @@ class _Binder:
         # Before 0.5 a local is visible in its whole function, even above its declaration.
         self._hoisted = _solidity_locals(body)
         if self._unit.version is not None and self._unit.version < 5:
-            self._blocks.append(dict(self._hoisted))
+            self._visible |= self._hoisted
         for variable in self._hoisted.values():
             if variable.type.kind == "user_type":
                 self._visit(variable.type)
@@ -98,6 +101,10 @@ class _Binder:
                 return node
             case "elementary":
                 return ADDRESS if node.text == "payable" else node
+            case "expression" | "return" | "emit" | "if":
+                for child in node.children:
+                    self._visit(child)
+                return EMPTY
             case "declare":
                 self._declare(node.children[0], self._visit(node.children[1]))
                 return EMPTY
@@ -129,12 +136,13 @@ class _Binder:
         return EMPTY
 
     def _visit_scope(self, node: Node) -> None:
-        was_in_assembly = self._in_assembly
+        was_in_assembly, declared = self._in_assembly, len(self._shadowed)
         self._in_assembly |= node.kind == "assembly"
-        self._blocks.append({})
         for child in node.children:
             self._visit(child)
-        self._blocks.pop()
+        while len(self._shadowed) > declared:
+            name, outer = self._shadowed.pop()
+            self._visible[name] = outer
         self._in_assembly = was_in_assembly
 
     def _declare(self, node: Node, value_type: Node) -> None:
@@ -146,18 +154,21 @@ class _Binder:
             if variable.type.text == "var" and value_type.kind not in ("empty", "literal", "tuple"):
                 variable.type = value_type
                 variable.keywords |= {"var"}
-            self._blocks[-1][variable.name] = variable
+            self._shadowed.append((variable.name, self._visible.get(variable.name)))
+            self._visible[variable.name] = variable
             self._locals.append(variable)
 
     def _find(self, name: str) -> Sequence[Declaration]:
-        for block in reversed(self._blocks):
-            if variable := block.get(name):
-                return [variable]
+        if variable := self._visible.get(name):
+            return [variable]
         found = self._program.lookup(self._scope, name)
         # Without a pragma that says so, old scoping shows in a name that nothing else explains.
         return [self._hoisted[name]] if not found and name in self._hoisted else found
 
     def _name(self, node: Node, argument_types: list[Node] | None) -> Node:
+        if argument_types is None and (variable := self._visible.get(node.text)):  # the commonest case
+            node.target = variable
+            return variable.type
         found = self._find(node.text)
         if not found and node.text == "this" and self._lineage:
             return type_of(self._lineage[0])
@@ -174,7 +185,7 @@ class _Binder:
         if argument_types is not None and len(found) > 1 and not isinstance(target, Variable):
             target = choose_overload(self._program, found, argument_types) or target
         node.target = target
-        if argument_types is not None and isinstance(target, Function | Variable):
+        if argument_types is not None and isinstance(target, (Function, Variable)):
             return result_type(target)
         return type_of(target)
 
@@ -182,6 +193,8 @@ class _Binder:
         receiver = node.children[0]
         receiver_type = self._visit(receiver)
         owner = receiver_type.target
+        if owner is None and argument_types is None and receiver.text != "super":  # such as `msg.sender`
+            return BUILT_IN_TYPES.get(node.text, EMPTY)
         found: Sequence[Declaration]
         if receiver.kind == "name" and receiver.text == "super":
             found = [item for base in self._lineage[1:] for item in base.by_name.get(node.text, ())]

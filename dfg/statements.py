@@ -7,26 +7,29 @@ from dfg.expressions import ExpressionReader, deeper, spanning, tuple_slots
 from dfg.syntax import EMPTY, Node, Unit, Variable
 from dfg.types import elementary
 
-_KEYWORD_KINDS = {"visibility", "constant", "immutable", "storage", "memory", "calldata"}
+_KEYWORDS = {"visibility", "constant", "immutable", "storage", "memory", "calldata"}
 _KEYWORD_STATEMENTS = {"throw": "throw", "_": "placeholder"}
 
 
 class StatementReader(ExpressionReader):
-    def __init__(self, unit: Unit) -> None:
-        super().__init__(unit)
+    def __init__(self, unit: Unit, has_errors: bool) -> None:
+        super().__init__(unit, has_errors)
         self._file = unit.file
         self._assembly = AssemblyReader(self, unit.file)
 
     def variable(self, raw: Raw, kind: str, depth: int = 0) -> Variable:
-        if raw.type == "identifier":  # in `var (a, b)`
-            return Variable(self.text(raw), kind, elementary("var"), self._file, *raw.byte_range)
         name = raw.child_by_field_name("name")
-        start, end = name.byte_range if name else (raw.end_byte, raw.end_byte)
-        keywords = frozenset(self.text(part) for part in raw.children if part.type in _KEYWORD_KINDS)
+        start, end = (raw.end_byte, raw.end_byte) if name is None else name.byte_range
         type_ = self.type(raw.child_by_field_name("type"), depth)
-        value = self.expression(raw.child_by_field_name("value"), depth)
-        kind = "constant" if kind == "state" and "constant" in keywords else kind
-        return Variable(self.text(name), kind, type_, self._file, start, end, keywords, value)
+        variable = Variable(self.text(name), kind, type_, self._file, start, end, kind in ("state", "field"))
+        if raw.child_count > 1 + (name is not None):  # most have only a type and a name
+            variable.keywords = frozenset(
+                [self.text(part) for part in raw.children if part.type in _KEYWORDS]
+            )
+            variable.value = self.expression(raw.child_by_field_name("value"), depth)
+            if kind == "state" and "constant" in variable.keywords:
+                variable.kind = "constant"
+        return variable
 
     def statement(self, raw: Raw | None, depth: int = 0) -> Node:
         if raw is None or not raw.is_named:
@@ -41,8 +44,10 @@ class StatementReader(ExpressionReader):
                     return spanning(raw, _KEYWORD_STATEMENTS[value.text])
                 return spanning(raw, "expression", value)
             case "block_statement" | "function_body":
-                parts = [part for part in raw.named_children if part.type != "unchecked"]
-                return spanning(raw, "block", *[self.statement(part, depth) for part in parts])
+                parts = [
+                    self.statement(part, depth) for part in raw.named_children if part.type != "unchecked"
+                ]
+                return spanning(raw, "block", *parts)
             case "variable_declaration_statement":
                 value = self.expression(field("value"), depth)
                 return spanning(raw, "declare", self._declared(raw.children[0], depth), value)
@@ -86,7 +91,10 @@ class StatementReader(ExpressionReader):
             return spanning(
                 raw, "tuple", *[self._declared(slot, depth) for slot in tuple_slots(raw.children)]
             )
-        variable = self.variable(raw, "local", depth)
+        if raw.type == "identifier":  # in `var (a, b)`
+            variable = Variable(self.text(raw), "local", elementary("var"), self._file, *raw.byte_range)
+        else:
+            variable = self.variable(raw, "local", depth)
         return Node("variable", variable.start, variable.end, variable.name, target=variable)
 
     def _if(self, raw: Raw, depth: int) -> Node:

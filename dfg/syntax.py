@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -47,13 +46,14 @@ class Node:
     children: tuple[Node, ...] = ()
     target: Declaration | None = field(default=None, repr=False)
 
-    def walk(self) -> Iterator[Node]:
+    def walk(self) -> list[Node]:
         """This node and all below it, in source order."""
-        pending = [self]
+        found, pending = [], [self]
         while pending:
-            node = pending.pop()
-            yield node
-            pending.extend(reversed(node.children))
+            found.append(node := pending.pop())
+            if node.children:
+                pending += node.children[::-1]
+        return found
 
 
 EMPTY = Node("empty", 0, 0)
@@ -61,7 +61,11 @@ EMPTY = Node("empty", 0, 0)
 
 @dataclass(slots=True, eq=False)
 class Variable:
-    """A variable. `start` and `end` span its name."""
+    """A variable. `start` and `end` span its name.
+
+    Attributes:
+        shared: Whether its value outlives a function. All instances of a struct share one variable per field.
+    """
 
     name: str
     kind: str  # state, constant, field, parameter, result or local
@@ -69,29 +73,30 @@ class Variable:
     file: SourceText = field(repr=False)
     start: int
     end: int
+    shared: bool = False
     keywords: frozenset[str] = frozenset()
     value: Node = EMPTY
-
-    @property
-    def shared(self) -> bool:
-        """Whether its value outlives a function. All instances of a struct share one variable per field."""
-        return self.kind in ("state", "constant", "field")
 
 
 @dataclass(eq=False)
 class Function:
     name: str
     kind: str  # function, constructor, fallback, receive or modifier
-    parameters: list[Variable]
-    results: list[Variable]
-    modifiers: list[Node]  # calls
-    keywords: frozenset[str]
-    body: Node | None
     file: SourceText = field(repr=False)
     start: int
     end: int
     contract: Contract | None = field(repr=False)
+    parameters: list[Variable] = field(default_factory=list)
+    results: list[Variable] = field(default_factory=list)
+    modifiers: list[Node] = field(default_factory=list)  # calls
+    keywords: set[str] = field(default_factory=set)
+    body: Node | None = None
     locals: list[Variable] = field(default_factory=list)
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        """The statements and expressions of its body."""
+        return self.body.walk() if self.body else []
 
     @cached_property
     def signature(self) -> tuple[str, ...]:
@@ -189,7 +194,7 @@ class Unit(Namespace):
     def contracts(self) -> list[Contract]:
         return [item for item in self.declarations if isinstance(item, Contract)]
 
-    def walk(self) -> Iterator[Node]:
+    def walk(self) -> list[Node]:
         """Every type, expression and statement in the file."""
         roots = [base for contract in self.contracts for base in contract.bases]
         for item in (item for scope in (self, *self.contracts) for item in scope.declarations):
@@ -200,8 +205,7 @@ class Unit(Namespace):
             # The type of a `var` is borrowed from another declaration.
             roots += [variable.type for variable in variables if "var" not in variable.keywords]
             roots += [variable.value for variable in variables]
-        for root in roots:
-            yield from root.walk()
+        return Node("unit", 0, 0, children=tuple(roots)).walk()[1:]
 
 
 Declaration = Variable | Function | Struct | Symbol | Contract | Unit

@@ -2,15 +2,18 @@
 
 import re
 from bisect import bisect_right
+from codecs import BOM_UTF8
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 MAX_BYTES = 4_000_000
 
-STRING = rb'"(?:[^"\\\r\n]|\\\r\n|\\.)*+"' + rb"|'(?:[^'\\\r\n]|\\\r\n|\\.)*+'"
+STRING = rb'"(?:[^"\\\r\n]++|\\\r\n|\\.)*+"' + rb"|'(?:[^'\\\r\n]++|\\\r\n|\\.)*+'"
 # An unclosed quote takes the rest of its line, so that no line is searched more than once.
+# Each branch starts with a plain character, which lets the search skip ahead.
 _STRING_OR_COMMENT = re.compile(
-    rb"(//[^\r\n]*|/\*.*?\*/|\A\xef\xbb\xbf)|%s|[\"'][^\r\n]*|/\*.*" % STRING, re.DOTALL
+    rb"//[^\r\n]*()|/\*(?:[^*]++|\*(?!/))*+\*/()|%s|\"[^\r\n]*|'[^\r\n]*|/\*.*" % STRING, re.DOTALL
 )
 _TOKEN = re.compile(
     rb"(?P<string>(?:hex|unicode)?(?:%s))" % STRING
@@ -19,7 +22,6 @@ _TOKEN = re.compile(
     + rb"|(?P<symbol>>>>=?|<<=?|>>=?|\*\*|\+\+|--|&&|\|\||=>|->|[-+*/%&|^<>=!:]=|[\x80-\xff]+|\S)",
     re.DOTALL,
 )
-_LINE_END = re.compile(rb"\r\n?|\n")
 
 
 class SourceError(ValueError):
@@ -46,17 +48,18 @@ class SourceText:
         self.data = encode(source)
         if len(self.data) > MAX_BYTES:
             raise SourceError(f"the source is over the limit of {MAX_BYTES:,} bytes")
-        self.code = _STRING_OR_COMMENT.sub(lambda m: b" " * len(m[1]) if m[1] else m[0], self.data)
-        if (content := self.code.rstrip(b"\0 \t\r\n")).endswith(
-            b"}"
-        ):  # solc allows zero bytes after the code
+        text = self.data.removeprefix(BOM_UTF8).rjust(len(self.data))
+        self.code = _STRING_OR_COMMENT.sub(lambda m: b" " * len(m[0]) if m.lastindex else m[0], text)
+        # solc allows zero bytes after the code.
+        if (content := self.code.rstrip(b"\0 \t\r\n")).endswith(b"}"):
             self.code = content + self.code[len(content) :].replace(b"\0", b" ")
         if b"\0" in self.code:
             raise SourceError("the content is binary, not UTF-8 text")
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in _LINE_END.finditer(self.data))]
+        lines = (self.data + b" ").splitlines(keepends=True)
+        return list(accumulate(map(len, lines[:-1]), initial=0))
 
     def line(self, offset: int) -> int:
         """The line that holds a byte, counted from 1."""

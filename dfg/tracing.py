@@ -5,7 +5,7 @@ from functools import cached_property
 from dfg.chance import Chance
 from dfg.constants import Constants
 from dfg.deposits import deposit_runs, find_inlets
-from dfg.factors import Factors
+from dfg.factors import ABOVE_ONE, Factors
 from dfg.funds import bounding_edges, trace_funds
 from dfg.money import MoneyFlow
 from dfg.occurrences import Occurrence
@@ -30,9 +30,7 @@ class Tracing:
     @cached_property
     def paths(self) -> Paths:
         """The data flow, with the ties that checks make."""
-        paths = Paths(self.money.linked)
-        paths.add(bounding_edges(self.money))
-        return paths
+        return self.money.paths.with_edges(list(bounding_edges(self.money)))
 
     @cached_property
     def funds(self) -> dict[Occurrence, int]:
@@ -56,3 +54,8 @@ class Tracing:
             )
             for asset in ("coin", "token")
         }
+
+    @cached_property
+    def multiplied(self) -> set[Occurrence]:
+        """The occurrences that are more than a deposit."""
+        return {item for found in self.multiples.values() for item in found if found[item] > ABOVE_ONE}

@@ -1,5 +1,6 @@
 """Recognises the calls that move money, directly or through a wrapper."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from dfg.analysis import LinkedFlow
@@ -40,7 +41,7 @@ def is_itself(value: Value) -> bool:
     return any(item.name == "this" for item in value)
 
 
-def find_transfers(linked: LinkedFlow, entries: set[Flow]) -> dict[Flow, list[Transfer]]:
+def find_transfers(linked: LinkedFlow, entries: Collection[Flow]) -> dict[Flow, list[Transfer]]:
     """Each function's transfers. One whose receiver and amount are a wrapper's arguments is its caller's."""
     found: dict[Flow, list[Transfer]] = {flow: [] for flow in linked.flows}
     pending = [

@@ -1,6 +1,7 @@
 """Data flow through expressions: what each one reads, writes and calls."""
 
 from dataclasses import replace
+from itertools import chain
 
 from dfg.occurrences import Call, Declarations, Edge, Occurrence, Value, in_parameter_order
 from dfg.syntax import Contract, Function, Node, Struct, Symbol, Variable
@@ -12,6 +13,7 @@ Reaching = dict[Variable, tuple[Occurrence, ...]]
 # Conditional writes to one variable give edges in the square of their number.
 MAX_EDGES = 200_000
 
+_TOO_MANY_EDGES = f"one function has more than {MAX_EDGES:,} data-flow edges"
 _ENVIRONMENT = {"msg", "block", "tx"}
 _WITHOUT_RESULT = {"require", "assert", "revert", "type"}
 
@@ -28,8 +30,12 @@ class ValueWalker:
 
     def value(self, node: Node) -> Value:
         match node.kind:
+            case "name" if isinstance(variable := node.target, Variable):
+                return [self._use(node, variable)]
             case "name" | "member":
                 return self._read(node)
+            case "binary" if node.text not in ("&&", "||"):
+                return self.value(node.children[0]) + self.value(node.children[1])
             case "literal":
                 return [self._occurrence(node, "literal")]
             case "index":
@@ -42,7 +48,7 @@ class ValueWalker:
                 return self.assign(*node.children, keeps_old=node.text != "=")
             case "prefix" | "postfix" if node.text in ("++", "--", "delete"):
                 return self._write(node.children[0], [], keeps_old=node.text != "delete")
-            case "ternary" | "binary" if node.text in ("", "&&", "||"):
+            case "ternary" | "binary":
                 return self._conditional(node)
         return self._values(node.children)
 
@@ -77,7 +83,8 @@ class ValueWalker:
     def declare(self, variable: Variable, value: Value) -> Occurrence:
         occurrence = self.occurrences[variable.start] = self._declarations[variable]
         occurrence.written = True
-        self._connect(value, [occurrence], "computedFrom")
+        if value:
+            self._connect(value, [occurrence], "computedFrom")
         self.reaching.pop(variable, None)
         return occurrence
 
@@ -85,6 +92,8 @@ class ValueWalker:
         return reaching.get(variable) or (self._declarations[variable],)
 
     def merged(self, first: Reaching, second: Reaching) -> Reaching:
+        if first == second:
+            return first
         merged = {}
         for variable in first | second:
             ours, theirs = self.definitions(variable, first), self.definitions(variable, second)
@@ -119,20 +128,29 @@ class ValueWalker:
 
     def _occurrence(self, node: Node, kind: str, name: str = "") -> Occurrence:
         start = node.end - len(node.text) if node.kind == "member" and not name else node.start
-        if start not in self.occurrences:
+        if (found := self.occurrences.get(start)) is None:
             variable = node.target if isinstance(node.target, Variable) else None
-            self.occurrences[start] = Occurrence(
-                name or node.text, kind, self._file, start, node.end, variable
-            )
-        return self.occurrences[start]
+            found = Occurrence(name or node.text, kind, self._file, start, node.end, variable)
+            self.occurrences[start] = found
+        return found
 
-    def _connect(self, sources: Value | tuple[Occurrence, ...], targets: Value, kind: str) -> None:
+    def _connect(self, sources: Value, targets: Value, kind: str) -> None:
+        edges = self.edges
         for target in targets:
             for source in sources:
                 if source is not target:
-                    self.edges[Edge(source, target, kind)] = None
-            if len(self.edges) > MAX_EDGES:
-                raise SourceError(f"one function has more than {MAX_EDGES:,} data-flow edges")
+                    edges[source, target, kind] = None
+            if len(edges) > MAX_EDGES:
+                raise SourceError(_TOO_MANY_EDGES)
+
+    def _use(self, node: Node, variable: Variable) -> Occurrence:
+        use, edges = self._occurrence(node, variable.kind), self.edges
+        for definition in self.reaching.get(variable) or (self._declarations[variable],):
+            if definition is not use:
+                edges[definition, use, "comesFrom"] = None
+        if len(edges) > MAX_EDGES:
+            raise SourceError(_TOO_MANY_EDGES)
+        return use
 
     def _read(self, node: Node) -> Value:
         owner: Value = []
@@ -142,8 +160,7 @@ class ValueWalker:
                 return [self._occurrence(node, "builtin", f"{base.text}.{node.text}")]
             owner = self.value(base)
         if isinstance(variable := node.target, Variable):
-            occurrence = self._occurrence(node, variable.kind)
-            self._connect(self.definitions(variable, self.reaching), [occurrence], "comesFrom")
+            occurrence = self._use(node, variable)
         elif node.target is not None or node.text in ("super", "abi"):
             return owner
         elif node.kind == "member":
@@ -189,8 +206,8 @@ class ValueWalker:
     def _call(self, node: Node, *, is_invocation: bool = False) -> Value:
         callee, sent = self._without_options(node.children[0])
         nodes = node.children[1:]
-        arguments = [self.value(argument) for argument in nodes]
-        inputs = [item for argument in arguments for item in argument]
+        arguments = list(map(self.value, nodes))
+        inputs = list(chain.from_iterable(arguments))
         target = callee.target
         if isinstance(target, Struct):
             fields = [field for field in target.fields if field.type.kind != "mapping_type"]
@@ -212,7 +229,7 @@ class ValueWalker:
             result = self._occurrence(callee, "call", "new" if callee.kind == "new" else "")
         self._connect(receiver + inputs + (sent or []), [result], "computedFrom")
         self.calls[node] = Call(node, callee, result, receiver, arguments, sent)
-        if isinstance(target, Function) and not target.keywords & {"view", "pure"}:
+        if isinstance(target, Function) and target.keywords.isdisjoint(("view", "pure")):
             self.forget_state()
         return [result]
 

@@ -9,6 +9,7 @@ from solidity_aug.edits import Edit
 
 _WORD = re.compile(rb"[A-Za-z_$][\w$]*")
 _DOCUMENTED_NAME = re.compile(rb"@(?:param|return)\s+([\w$]+)")
+_STRIDE = 256
 
 
 class Outline:
@@ -32,13 +33,14 @@ class Outline:
             if function.body
             and not any(start <= function.end and function.start <= end for start, end in self.unit.errors)
         ]
-        self.taken = {word.decode() for word in _WORD.findall(self.file.code)}
+        self.taken = {word.decode() for word in set(_WORD.findall(self.file.code))}
         self.uses: dict[Variable, list[Node]] = defaultdict(list)
         self.pinned = {
             word.decode() for span in self.unit.errors for word in _WORD.findall(self.file.code, *span)
         }
         for node in self.unit.walk():
-            self._collect(node)
+            if node.kind in ("name", "member", "call", "error"):
+                self._collect(node)
 
     def _collect(self, node: Node) -> None:
         if node.kind in ("name", "member") and isinstance(node.target, Variable):
@@ -52,9 +54,9 @@ class Outline:
 
     def before_comments(self, offset: int) -> int:
         """Where the spaces and comments that end at `offset` begin."""
-        while offset and self.file.code[offset - 1 : offset].isspace():
-            offset -= 1
-        return offset
+        while offset and not (rest := self.file.code[max(0, offset - _STRIDE) : offset].rstrip()):
+            offset = max(0, offset - _STRIDE)
+        return offset and max(0, offset - _STRIDE) + len(rest)
 
     def rename_declaration(self, variable: Variable, name: str, function: Function | None) -> list[Edit]:
         """Rename a variable where it is declared, and in the NatSpec that solc checks against it."""

@@ -4,6 +4,7 @@ import string
 from dataclasses import dataclass
 from random import Random
 
+from dfg.collection import collection_paused
 from dfg.syntax import Function, Variable
 from solidity_aug.edits import apply
 from solidity_aug.outline import Outline, rename_use
@@ -16,6 +17,7 @@ class RenameVariables:
     Public state variables and struct fields keep theirs: they are part of the contract's interface.
     """
 
+    @collection_paused()
     def __call__(self, source: str, rng: Random) -> str:
         outline = Outline(source)
         variables: list[tuple[Variable, Function | None]] = [

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
 
+from dfg.collection import collection_paused
 from dfg.syntax import EMPTY, Function, Node, Variable
 from solidity_aug.edits import Edit, apply
 from solidity_aug.outline import Outline, rename_use
@@ -41,6 +42,7 @@ class SplitVariables:
         if not 2 <= self.parts[0] <= self.parts[1]:
             raise ValueError(f"parts must be a range that starts at 2 or more, not {self.parts}")
 
+    @collection_paused()
     def __call__(self, source: str, rng: Random) -> str:
         outline = Outline(source)
         edits = []

@@ -24,12 +24,14 @@ def is_plain_value(variable: Variable) -> bool:
 
 def _temporaries(node: Node) -> int:
     """The most slots that working out a node holds at once."""
-    needs = [_temporaries(child) for child in node.children]
+    if not node.children:
+        return 1
+    needs = list(map(_temporaries, node.children))
     if node.kind == "call":
         held = _CALL_SLOTS.get(node.children[0].kind, 0)
         # The receiver of `a.mul(b)` is worked out last, above the arguments.
         receiver = held + len(needs) - 1 + needs[0]
         return max([receiver, *(held + position + need for position, need in enumerate(needs[1:]))])
     if node.kind in ("binary", "assign", "index", "tuple", "array"):
-        return max(needs, default=0) + len(needs) - 1
-    return max(needs, default=1)
+        return max(needs) + len(needs) - 1
+    return max(needs)

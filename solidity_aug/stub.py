@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from random import Random
 
+from dfg.collection import collection_paused
 from dfg.syntax import Function, Variable
 from solidity_aug.edits import Edit, apply
 from solidity_aug.outline import Outline
@@ -25,6 +26,7 @@ class StubFunctionBodies:
         if not 0 < self.share <= 1:
             raise ValueError(f"share must be above 0 and at most 1, not {self.share}")
 
+    @collection_paused()
     def __call__(self, source: str, rng: Random) -> str:
         outline = Outline(source)
         bodies = [

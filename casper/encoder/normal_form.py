@@ -10,7 +10,7 @@ from typing import NamedTuple
 from dfg import Tracing
 from dfg.arithmetic import ARITHMETIC, Operation
 from dfg.occurrences import Call, Flow, Occurrence
-from dfg.origins import Origin
+from dfg.origins import is_caller
 from dfg.syntax import EMPTY, Contract, Function, Node, Struct, Symbol, Variable, unwrapped
 from dfg.transfers import Transfer
 from dfg.unknowns import BUILT_IN_FUNCTIONS
@@ -169,17 +169,18 @@ class _Writer:
             self._expression(node)
 
     def _expression(self, node: Node) -> None:
-        node = unwrapped(node)
+        if node.kind != "name":
+            node = unwrapped(node)
         parts = node.children
         match node.kind:
+            case "name" | "member" | "variable":
+                self._name(node)
             case "assign":
                 self._assign(parts[0], node.text, parts[1])
             case "binary" | "call" if operation := self._money.arithmetic.operation(node):
                 self._operation(operation)
             case "literal":
                 self._literal(node)
-            case "name" | "member" | "variable":
-                self._name(node)
             case "call" if node in self._calls:
                 self._call(self._calls[node])
             case "call":
@@ -271,7 +272,7 @@ class _Writer:
 
     def _call(self, call: Call) -> None:
         callee, *arguments = call.node.children
-        if not arguments and self._money.origins.get(call.result, 0) & ~Origin.CREATOR.value == Origin.CALLER:
+        if not arguments and is_caller(self._money.origins.get(call.result, 0)):
             self._put("caller", call.result)  # a getter, such as `_msgSender()`
             return
         if call.receiver:

@@ -1,11 +1,11 @@
 """A function as the models see it: its tokens, and its graph nodes placed on them."""
 
 from bisect import bisect_left
-from itertools import accumulate, chain
+from itertools import accumulate, chain, count
 from typing import NamedTuple
 
 from casper.encoder.normal_form import normal_form
-from casper.encoder.roles import roles_in
+from casper.encoder.roles import roles_of
 from dfg import MoneyFlow, Tracing
 from dfg.occurrences import Flow, Occurrence
 from dfg.text import SourceText, Token
@@ -13,7 +13,7 @@ from dfg.text import SourceText, Token
 # Which unit is used tells the chain, and the chain leaks the label.
 _CURRENCY_UNITS = {"wei", "gwei", "szabo", "finney", "ether", "trx", "sun"}
 
-_Spans = dict[Occurrence, tuple[int, int]]
+_Places = dict[Occurrence, int]
 
 
 class Passage(NamedTuple):
@@ -71,40 +71,38 @@ def passages(tracing: Tracing, functions: str, text: str = "normal") -> list[Pas
     ]
 
 
-def _passage(tracing: Tracing, flows: list[Flow], tokens: list[str], spans: _Spans) -> Passage:
+def _passage(
+    tracing: Tracing, flows: list[Flow], tokens: list[str], starts: _Places, ends: _Places
+) -> Passage:
     """The nodes are the occurrences with an edge or an origin."""
-    connected = {end for flow in flows for edge in flow.edges for end in edge[:2]}
-    nodes = [item for item in spans if item in connected or item in tracing.money.origins]
-    numbers = {item: number for number, item in enumerate(nodes)}
-    edges = sorted(
-        {
-            (numbers[source], numbers[target])
-            for flow in flows
-            for source, target, _ in flow.edges
-            if source in numbers and target in numbers
-        }
+    edges = [edge for flow in flows for edge in flow.edges]
+    connected, origins = set(chain.from_iterable(edges)), tracing.money.origins
+    nodes = [item for item in starts if item in connected or item in origins]
+    numbers = dict(zip(nodes, count()))
+    pairs = sorted(
+        {(numbers[one], numbers[other]) for one, other, _ in edges if one in numbers and other in numbers}
     )
-    roles = {item: role for flow in flows for item, role in roles_in(tracing, flow).items()}
     return Passage(
         tokens,
-        [spans[item][0] for item in nodes],
-        [spans[item][1] for item in nodes],
-        [roles[item] for item in nodes],
-        [source for source, _ in edges],
-        [target for _, target in edges],
+        [starts[item] for item in nodes],
+        [ends[item] for item in nodes],
+        roles_of(tracing, nodes),
+        [source for source, _ in pairs],
+        [target for _, target in pairs],
     )
 
 
-def _in_normal_form(tracing: Tracing, flow: Flow) -> tuple[list[str], _Spans]:
+def _in_normal_form(tracing: Tracing, flow: Flow) -> tuple[list[str], _Places, _Places]:
     tokens, places = normal_form(tracing, flow)
-    return tokens, {item: (place, place + 1) for item, place in places.items()}
+    return tokens, places, {item: place + 1 for item, place in places.items()}
 
 
-def _as_written(tokens: list[Token], flows: list[Flow]) -> tuple[list[str], _Spans]:
+def _as_written(tokens: list[Token], flows: list[Flow]) -> tuple[list[str], _Places, _Places]:
     offsets = [token.start for token in tokens]
     words = [_spelling(token, previous) for previous, token in zip(tokens[:1] + tokens, tokens, strict=False)]
-    items = (item for flow in flows for item in flow.occurrences)
-    return words, {item: (bisect_left(offsets, item.start), bisect_left(offsets, item.end)) for item in items}
+    items = [item for flow in flows for item in flow.occurrences]
+    starts = {item: bisect_left(offsets, item.start) for item in items}
+    return words, starts, {item: bisect_left(offsets, item.end) for item in items}
 
 
 def _without_directives(file: SourceText) -> list[Token]:

@@ -1,10 +1,8 @@
 """What the value flow says of each graph node, as bits."""
 
 from dfg import Tracing
-from dfg.factors import ABOVE_ONE
 from dfg.funds import Fund
-from dfg.guards import Trigger
-from dfg.occurrences import Flow, Occurrence
+from dfg.occurrences import Occurrence
 from dfg.origins import Origin
 from dfg.parties import Party
 
@@ -22,25 +20,42 @@ _OF_FUNDS, _OF_PARTIES = (
 )
 
 
-def roles_in(tracing: Tracing, flow: Flow) -> dict[Occurrence, int]:
-    money, funds, parties, drawn = tracing.money, tracing.funds, tracing.parties, tracing.chance.decided
-    coin, token = tracing.multiples.values()
-    return {
-        item: money.origins.get(item, 0)
-        | _OF_FUNDS[funds.get(item, 0)]
-        | _OF_PARTIES[parties.get(item, 0)] * _may_be_address(item)
-        | SHARED * (item.variable is not None and item.variable.shared)
-        | WRITTEN * item.written
-        | PAYING * (item in money.paying)
-        | MULTIPLE * (coin.get(item, 0) > ABOVE_ONE or token.get(item, 0) > ABOVE_ONE)
-        | DRAWN * (item in drawn)
-        | OWNER_ONLY * (tracing.triggers.at(flow, item.start) >= Trigger.OWNER)
-        for item in flow.occurrences
-    }
+def roles_of(tracing: Tracing, items: list[Occurrence]) -> list[int]:
+    origins, paying, funds, parties = (
+        tracing.money.origins,
+        tracing.money.paying,
+        tracing.funds,
+        tracing.parties,
+    )
+    drawn, owner_only, multiplied = tracing.chance.decided, tracing.triggers.owner_only, tracing.multiplied
+    roles = []
+    for item in items:
+        role = origins.get(item, 0)
+        if item in funds:
+            role |= _OF_FUNDS[funds[item]]
+        if (party := _OF_PARTIES[parties.get(item, 0)]) and _may_be_address(item):
+            role |= party
+        if item.variable and item.variable.shared:
+            role |= SHARED
+        if item.written:
+            role |= WRITTEN
+        if item in paying:
+            role |= PAYING
+        if item in multiplied:
+            role |= MULTIPLE
+        if item in drawn:
+            role |= DRAWN
+        if item in owner_only:
+            role |= OWNER_ONLY
+        roles.append(role)
+    return roles
 
 
 def _may_be_address(item: Occurrence) -> bool:
     """Every argument has a party, whatever its type."""
     if item.variable is None:
         return item.kind in ("literal", "builtin")
-    return any(part.text.startswith("address") for part in item.variable.type.walk())
+    type_ = item.variable.type
+    if not type_.children:
+        return type_.text.startswith("address")
+    return any(part.text.startswith("address") for part in type_.walk())
