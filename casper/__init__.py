@@ -6,18 +6,22 @@ from typing import TYPE_CHECKING, Any
 from casper.errors import InputError
 
 if TYPE_CHECKING:
+    from casper.detection.columns import ScanBatch
     from casper.detection.detector import Detector
     from casper.detection.histories import Histories
-    from casper.embedding.embedder import EmbedColumn
+    from casper.embedding.columns import EmbedColumn
     from casper.training.estimator import CasperClassifier
 
-__all__ = ["CasperClassifier", "Detector", "EmbedColumn", "Histories", "InputError"]
+__version__ = "0.1.0"
+
+__all__ = ["CasperClassifier", "Detector", "EmbedColumn", "Histories", "InputError", "ScanBatch"]
 
 # Imported on first use, so that commands which need no model start quickly.
 _MODULES = {
     "CasperClassifier": "casper.training.estimator",
     "Detector": "casper.detection.detector",
-    "EmbedColumn": "casper.embedding.embedder",
+    "EmbedColumn": "casper.embedding.columns",
+    "ScanBatch": "casper.detection.columns",
     "Histories": "casper.detection.histories",
 }
 

@@ -6,7 +6,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from casper.cli.options import add_command
+from casper.cli.options import add_command, add_workers
 from casper.errors import InputError
 from casper.reports.figures import figures_table
 from casper.training.data import COLUMNS, DataOptions, read_data
@@ -63,6 +63,7 @@ def add_commands(commands: Any) -> None:
         "--model", **_FOLDER, help="a folder from `casper train` (default: the shipped model)"
     )
     models.add_argument("--encoder", metavar="NAME", help="an encoder's folder or name, in place of a model")
+    add_workers(parser)
     _add_data(parser, ["source", "id"])
 
 
@@ -194,8 +195,8 @@ def embed(arguments: Namespace) -> int:
     """Write each source's embedding. Exits with 2 if any source has none, whose row is then empty."""
     sources = read_data(arguments.data, _data_options(arguments))
 
-    from casper.embedding.embedder import EmbedColumn
+    from casper.embedding.embedder import Embedder
     from casper.embedding.files import write_embeddings
 
-    embedder = EmbedColumn(model=arguments.model, encoder=arguments.encoder)
-    return 2 if write_embeddings(sources, embedder, arguments.output, map(Path, arguments.data)) else 0
+    embedder, inputs = Embedder(arguments.model, arguments.encoder), map(Path, arguments.data)
+    return 2 if write_embeddings(sources, embedder, arguments.output, inputs, arguments.workers) else 0

@@ -5,20 +5,22 @@ import pkgutil
 import signal
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from casper.cli.explorers import add_explorer_options, open_lookup
-from casper.cli.options import add_command
+from casper.cli.options import add_command, add_workers
 from casper.detection.result import Result
-from casper.reports.output import open_output
+from casper.errors import InputError
+from casper.reports.output import open_output, remove_partials
 from casper.reports.summary import Summary
 from casper.sources.inputs import STANDARD_INPUT, read_inputs
 
 if TYPE_CHECKING:
     from casper.detection.detector import Detector
+    from casper.detection.progress import Progress
 
 logger = logging.getLogger(__name__)
 
@@ -66,11 +68,19 @@ def add_commands(commands: Any) -> None:
     parser.add_argument(
         "--output", type=Path, metavar="FILE", help="write the report here, not to standard output"
     )
+    parser.add_argument(
+        "--resume",
+        action="store_true",
+        help="keep the results of a scan to the same --output that was stopped",
+    )
+    add_workers(parser)
     add_explorer_options(parser)
 
 
 def scan(arguments: Namespace) -> int:
     """Judge contracts. Exits with 1 if any is a Ponzi, else 2 if any was not assessed, else 0."""
+    if arguments.resume and arguments.output is None:
+        raise InputError("--resume needs --output, beside which a scan keeps its progress")
     lookup = cache(lambda: open_lookup(arguments))
     if any(
         option is not None for option in (arguments.chain, arguments.explorer, arguments.url, arguments.rate)
@@ -86,17 +96,33 @@ def scan(arguments: Namespace) -> int:
     mark = _baseline_marker(arguments.baseline)
     detector, summary = Detector.load(arguments.model, arguments.threshold), Summary()
     add_histories = _history_adder(arguments.transactions, detector)
-    with _interrupted_by_sigterm(), open_output(arguments.output, _files_read(arguments)) as stream:
+    with (
+        _interrupted_by_sigterm(),
+        _progress(arguments) as progress,
+        open_output(arguments.output, _files_read(arguments)) as stream,
+    ):
         # Records that scroll by on the terminal show progress themselves.
         hidden = True if stream.isatty() and format_ in _STREAMED else None
-        with tqdm(
-            sources, "Scanning", expected, leave=False, unit=" sources", delay=1, disable=hidden
-        ) as progress:
+        with (
+            tqdm(sources, "Scanning", expected, leave=False, unit=" sources", delay=1, disable=hidden) as bar,
+            closing(detector.scan_all(bar, arguments.workers, progress)) as results,
+        ):
             write = pkgutil.resolve_name(_WRITERS[format_])
-            write(summary.counting(mark(add_histories(detector.scan_all(progress)))), stream)
+            write(summary.counting(mark(add_histories(results))), stream)
     if arguments.output or format_ != "table":
         logger.info("%s", summary)
     return summary.exit_status
+
+
+def _progress(arguments: Namespace) -> AbstractContextManager["Progress | None"]:
+    output = arguments.output
+    if output is None or not output.parent.is_dir() or (output.exists() and not output.is_file()):
+        return nullcontext()
+    from casper.detection.progress import kept_progress
+
+    if arguments.resume:
+        remove_partials(output)
+    return kept_progress(output.resolve(), arguments.resume)
 
 
 def _baseline_marker(path: Path | None) -> Callable[[Iterator[Result]], Iterator[Result]]:

@@ -1,7 +1,9 @@
 """The linear classifier on the embedding joined with the sparse features."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,8 @@ from casper.detection.features import BLOCK_SHIFT, BLOCKS
 _FILE = "classifier.safetensors"
 _FEWEST_CONTRACTS = 2
 _MOST_FEATURES = 400_000
+_DIRECTORY_SHIFT = np.uint64(44)
+_CLEARLY_BELOW = math.log(0.1 / 0.9)  # the score of a probability of 0.1
 
 
 @dataclass(frozen=True)
@@ -42,9 +46,21 @@ class FeatureSpace:
 
     def places(self, features: np.ndarray) -> np.ndarray:
         """The positions of those features that are known."""
-        places = np.searchsorted(self.features, features)
-        known = places < len(self.features)
-        return places[known][self.features[places[known]] == features[known]]
+        # Hashes are spread evenly, so their top bits lead to within a few steps: faster than a bisection.
+        places = self._directory[features >> _DIRECTORY_SHIFT]
+        while (behind := self._closed[places] < features).any():
+            places += behind
+        return places[(self._closed[places] == features) & (places < len(self.features))]
+
+    @cached_property
+    def _closed(self) -> np.ndarray:
+        return np.append(self.features, np.iinfo(np.uint64).max)
+
+    @cached_property
+    def _directory(self) -> np.ndarray:
+        """For each value of the top bits, how many features have a lower one."""
+        buckets = (self.features >> _DIRECTORY_SHIFT).astype(np.intp) + 1
+        return np.bincount(buckets, minlength=2 ** (64 - int(_DIRECTORY_SHIFT))).cumsum()
 
     @property
     def size(self) -> int:
@@ -52,29 +68,47 @@ class FeatureSpace:
 
     def vector(self, description: Description) -> tuple[np.ndarray, np.ndarray]:
         """The columns and values of the vector. The embedding takes the first columns."""
-        places = self.places(description.features)
+        dense, (columns, values) = self.dense(description.embedding), self.sparse(description.features)
+        return np.concatenate([np.arange(len(dense)), columns]), np.concatenate([dense, values])
+
+    def dense(self, embedding: np.ndarray) -> np.ndarray:
+        """Empty for a contract with nothing to encode."""
+        return (embedding - self.mean) * self.scale if embedding.any() else self.mean[:0]
+
+    def sparse(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        places = self.places(features)
         blocks = (self.features[places] >> BLOCK_SHIFT).astype(np.intp)
         values = self.rarity[places]
-        values = values / np.sqrt(np.bincount(blocks, values**2, len(BLOCKS)))[blocks]
-        dense = (
-            (description.embedding - self.mean) * self.scale if description.embedding.any() else self.mean[:0]
-        )
-        return np.concatenate([np.arange(len(dense)), places + len(self.mean)]), np.concatenate(
-            [dense, values]
-        )
+        return places + len(self.mean), values / np.sqrt(np.bincount(blocks, values**2, len(BLOCKS)))[blocks]
 
 
 @dataclass(frozen=True)
 class Classifier:
-    """Its weights include the calibration, so that the logistic of a score is a probability."""
+    """Its weights include the calibration, so that the logistic of a score is a probability.
+
+    Attributes:
+        reach: The most that the embedding added to the score of any contract in training.
+    """
 
     space: FeatureSpace
     weights: np.ndarray
     bias: float
+    reach: float = math.inf
 
     def probability(self, description: Description) -> float:
-        columns, values = self.space.vector(description)
-        return float(np.exp(-np.logaddexp(0, -(self.weights[columns] @ values + self.bias))))
+        return self.lazy_probability(description.features, lambda: description.embedding)
+
+    def lazy_probability(self, features: np.ndarray, embed: Callable[[], np.ndarray]) -> float:
+        """The embedding is left out where it could not bring a contract near a verdict."""
+        columns, values = self.space.sparse(features)
+        score = self.weights[columns] @ values + self.bias
+        if score + self.reach >= _CLEARLY_BELOW:
+            score += self.embedding_score(embed())
+        return float(np.exp(-np.logaddexp(0, -score)))
+
+    def embedding_score(self, embedding: np.ndarray) -> float:
+        dense = self.space.dense(embedding)
+        return float(self.weights[: len(dense)] @ dense.astype(float))
 
     def support(self, features: np.ndarray) -> float:
         """What some features of one block add to a score, up to a factor that the block shares."""
@@ -82,12 +116,12 @@ class Classifier:
         return float(self.weights[places + len(self.space.mean)] @ self.space.rarity[places])
 
     def save(self, folder: Path) -> None:
-        save_file(
-            {**asdict(self.space), "weights": self.weights, "bias": np.array([self.bias])}, folder / _FILE
-        )
+        numbers = {"bias": np.array([self.bias]), "reach": np.array([self.reach])}
+        save_file({**asdict(self.space), "weights": self.weights, **numbers}, folder / _FILE)
 
     @classmethod
     def load(cls, folder: Path) -> "Classifier":
         arrays = load_file(folder / _FILE)
-        weights, bias = arrays.pop("weights"), arrays.pop("bias").item()
-        return cls(FeatureSpace(**arrays), weights, bias)
+        numbers = {name: arrays.pop(name).item() for name in ("bias", "reach") if name in arrays}
+        weights = arrays.pop("weights")
+        return cls(FeatureSpace(**arrays), weights, **numbers)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from casper.detection.features import MECHANISM, OPERATIONS, fact_features, gram_features
+from casper.detection.features import MECHANISM, OPERATIONS, distinct, fact_features, gram_features
 from casper.detection.mechanism import Mechanism
 from casper.detection.operations import operation_facts
 from casper.encoder.passages import Passage, chosen_functions, passages
@@ -26,4 +26,4 @@ def read_contract(mechanism: Mechanism, inputs: InputSettings) -> tuple[np.ndarr
         fact_features(operation_facts(tracing, chosen_functions(tracing.money, functions)), OPERATIONS),
         fact_features(mechanism.facts(), MECHANISM),
     ]
-    return np.unique(np.concatenate(features)), encoded
+    return distinct(np.concatenate(features)), encoded

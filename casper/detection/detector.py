@@ -1,21 +1,23 @@
 """Gives verdicts on sources."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from dataclasses import dataclass, replace
-from itertools import groupby
+from functools import partial
+from operator import attrgetter
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from casper.detection.classifier import Classifier
-from casper.detection.description import Description, read_contract
 from casper.detection.evidence import find_evidence, rank_payouts
 from casper.detection.fingerprint import fingerprint
-from casper.detection.mechanism import Mechanism
+from casper.detection.reading import Reading
 from casper.detection.reason import clear_reason, flag_reason
 from casper.detection.result import Result, deciding_contract
 from casper.detection.schemes import Schemes
+from casper.detection.stream import scan_stream
 from casper.encoder.folder import read_manifest, reading
 from casper.encoder.inputs import WindowBuilder
 from casper.encoder.runtime import ExportedEncoder
@@ -24,10 +26,13 @@ from casper.sources import Source
 from casper.sources.contracts import Candidate, NothingDeployable, explain, find_candidates
 from casper.sources.texts import source_of_text
 from dfg import SourceError, Sources
+from dfg.collection import collection_paused
 from dfg.text import encode
 
+if TYPE_CHECKING:
+    from casper.detection.progress import Progress
+
 SHIPPED_MODEL = Path(__file__).with_name("model")
-_NOTHING_DEPLOYABLE = "the project has no deployable contract of its own; scan the one that uses it"
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,7 @@ class Detector:
     name: str
     threshold: float
     classes: tuple[str, ...] = ()  # where the task's labels have names: the one that is not flagged first
+    folder: Path | None = None
 
     @classmethod
     def load(cls, folder: str | Path | None = None, threshold: float | None = None) -> "Detector":
@@ -70,22 +76,31 @@ class Detector:
                 manifest["name"],
                 threshold,
                 tuple(manifest["classes"]),
+                path.absolute(),
             )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process opens the same folder, or its own copy of the shipped model."""
+        return _reopen, (None if self.folder == SHIPPED_MODEL else self.folder, self.threshold, self.name)
+
+    @property
+    def embedding_size(self) -> int:
+        return len(self.classifier.space.mean)
 
     def scan(self, source: Sources, contract: str | None = None) -> Result:
         """Judge Solidity, a download's text or a `{path: text}` mapping. Unread code is `not_assessed`."""
-        return self._results(_as_source(source, contract))[0]
+        return self.judge(_as_source(source, contract))[0]
 
-    def scan_all(self, sources: Iterable[Source]) -> Iterator[Result]:
-        """A result for each source, in order; in a project, one for each deployable contract."""
-        for project, group in groupby(sources, lambda source: source.project):
-            nothing_found = True
-            for source in group:
-                for result in self._results(source):
-                    nothing_found = False
-                    yield result
-            if project and nothing_found:
-                yield self._unassessed(Source(project), _NOTHING_DEPLOYABLE)
+    def scan_all(
+        self, sources: Iterable[Source], workers: int | None = 1, progress: "Progress | None" = None
+    ) -> Generator[Result, None, None]:
+        """A result for each source, in order; in a project, one for each deployable contract.
+
+        Args:
+            workers: How many processes judge them. None is one for each core, if the work is worth it.
+            progress: Where to keep the results, and to find those of an earlier run.
+        """
+        return scan_stream(self, sources, workers, progress)
 
     def embed(self, sources: Iterable[Sources]) -> np.ndarray:
         """The embedding of each source's highest-scoring contract, (N, size).
@@ -94,53 +109,53 @@ class Detector:
             SourceError: A source has no contract to embed.
         """
         given = [sources] if isinstance(sources, str) else sources
-        rows = [self.embed_highest(find_candidates(_as_source(source, None))) for source in given]
-        return np.array(rows, np.float32).reshape(len(rows), len(self.classifier.space.mean))
+        rows = [self.embed_source(_as_source(source, None)) for source in given]
+        return np.array(rows, np.float32).reshape(len(rows), self.embedding_size)
 
-    def embed_highest(self, candidates: list[Candidate]) -> np.ndarray:
-        descriptions = [self.describe(Mechanism(item.tracing)) for item in candidates]
-        return max(descriptions, key=self.classifier.probability).embedding
+    @collection_paused()
+    def embed_source(self, source: Source) -> np.ndarray:
+        return max(map(self.read, find_candidates(source)), key=attrgetter("probability")).embedding
 
-    def describe(self, mechanism: Mechanism) -> Description:
-        features, passages = read_contract(mechanism, self.builder.settings)
-        return Description(features, self.encoder.embed(self.builder.windows(passages)))
+    def read(self, candidate: Candidate) -> Reading:
+        return Reading(candidate, self.builder, self.encoder, self.classifier)
 
-    def _results(self, source: Source) -> list[Result]:
+    @collection_paused()
+    def judge(self, source: Source) -> list[Result]:
+        """One result, except for a project's file, which gives one for each deployable contract."""
         try:
             candidates = find_candidates(source)
         except Exception as error:
             is_support = source.is_project_file and isinstance(error, NothingDeployable)
-            return [] if is_support else [self._unassessed(source, _cause(error))]
+            return [] if is_support else [self.unassessed(source, _cause(error))]
         groups = [[candidate] for candidate in candidates] if source.is_project_file else [candidates]
         results = []
         for group in groups:
             try:
-                results.append(self._judge(source, group))
+                results.append(self._verdict(source, group))
             except Exception as error:
                 results.append(replace(self._about(source, group[0]), reason=_sentence(_cause(error))))
         return results
 
-    def _judge(self, source: Source, candidates: list[Candidate]) -> Result:
-        mechanisms = [Mechanism(item.tracing) for item in candidates]
-        descriptions = [self.describe(item) for item in mechanisms]
-        scores = [round(self.classifier.probability(item), 6) for item in descriptions]
+    def _verdict(self, source: Source, candidates: list[Candidate]) -> Result:
+        readings = list(map(self.read, candidates))
+        scores = [round(item.probability, 6) for item in readings]
         chosen, assessed = deciding_contract(scores, [bool(item.gaps) for item in candidates], self.threshold)
-        candidate, mechanism, score = candidates[chosen], mechanisms[chosen], scores[chosen]
+        candidate, mechanism, score = candidates[chosen], readings[chosen].mechanism, scores[chosen]
         result = self._about(source, candidate)
         if not assessed:
             return replace(result, reason=_sentence(candidate.gaps[0]))
-        result = replace(result, probability=score, fingerprint=fingerprint(candidate))
+        scored = partial(replace, result, probability=score, fingerprint=fingerprint(candidate))
         if score < self.threshold:
             verdict = self.classes[0] if self.classes else f"not_{self.task}"
-            return replace(result, verdict=verdict, reason=clear_reason(mechanism.payouts))
-        ranked, kind = rank_payouts(mechanism, self.classifier), self.schemes.kind(descriptions[chosen])
-        return replace(
-            result,
+            return scored(verdict=verdict, reason=clear_reason(mechanism.payouts))
+        description = readings[chosen].description
+        ranked, kind = rank_payouts(mechanism, self.classifier), self.schemes.kind(description)
+        return scored(
             verdict=kind if self.classes and kind else self.task,
             scheme=None if self.classes else kind,
             reason=flag_reason(ranked),
             evidence=find_evidence(mechanism, ranked),
-            similar=self.schemes.similar(descriptions[chosen]),
+            similar=self.schemes.similar(description),
         )
 
     def _about(self, source: Source, candidate: Candidate) -> Result:
@@ -148,7 +163,7 @@ class Detector:
         code, contract = candidate.source, candidate.money.contract
         forwarded = [] if code is source else [f"it is a proxy, and this is the code at {code.id}"]
         return replace(
-            self._unassessed(source, ""),
+            self.unassessed(source, ""),
             contract=contract.name,
             file=contract.unit.file.path,
             line=contract.unit.file.line(contract.start),
@@ -156,7 +171,7 @@ class Detector:
             source=code,
         )
 
-    def _unassessed(self, source: Source, reason: str) -> Result:
+    def unassessed(self, source: Source, reason: str) -> Result:
         texts = [encode(text) for part in source.with_logic() for text in part.files.values()]
         return Result(
             id=source.id,
@@ -168,6 +183,13 @@ class Detector:
             threshold=self.threshold,
             source=source,
         )
+
+
+def _reopen(folder: Path | None, threshold: float, name: str) -> Detector:
+    detector = Detector.load(folder, threshold)
+    if detector.name != name:
+        raise InputError(f"{detector.folder} no longer holds the model {name}; start again")
+    return detector
 
 
 def _cause(error: Exception) -> str:

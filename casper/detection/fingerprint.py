@@ -40,23 +40,26 @@ def fingerprint(candidate: Candidate) -> str:
 
 def _function(function: Function) -> _Outline:
     words = [function.kind, *sorted(function.keywords), str(len(function.parameters))]
-    code = [*function.modifiers, function.body or EMPTY]
+    code = [node for modifier in function.modifiers for node in modifier.walk()] + (function.nodes or [EMPTY])
     shape, names = _outline(words, function.parameters + function.results, code)
     return _Outline(shape, [function, *names])
 
 
 def _outline(words: list[str], variables: list[Variable], code: list[Node]) -> _Outline:
-    names: list[Declaration] = list(variables)
-    roots = [part for variable in variables for part in (variable.type, variable.value)] + code
-    for node in (node for root in roots for node in root.walk()):
-        if node.target is not None:
-            names.append(node.target)
-        words.append(f"{node.kind}/{len(node.children)}/{_kept_text(node)}")
-    return _Outline(" ".join(words), names)
+    nodes: list[Node] = []
+    for variable in variables:
+        for root in (variable.type, variable.value):
+            nodes += root.walk() if root.children else (root,)
+    nodes += code
+    words += [
+        f"{node.kind}/{len(node.children)}/{_kept_text(node) if node.text and not node.target else ''}"
+        for node in nodes
+    ]
+    return _Outline(" ".join(words), [*variables, *[node.target for node in nodes if node.target]])
 
 
 def _kept_text(node: Node) -> str:
-    if node.target is not None or node.kind in _UNBOUND_NAMES:
+    if node.kind in _UNBOUND_NAMES:
         return ""
     if node.kind == "literal":
         return node.text if node.text in ("true", "false") else ""

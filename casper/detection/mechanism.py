@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import combinations
 
+from casper.detection.amounts import Amounts, Ingredients
 from casper.detection.payouts import Payout
 from casper.detection.principal import Principal
 from casper.detection.quantities import Quantities
@@ -12,7 +13,7 @@ from dfg.guards import Trigger
 from dfg.occurrences import Call, Flow, Occurrence, Value
 from dfg.origins import Origin
 from dfg.parties import Party, is_external, is_keyed
-from dfg.paths import marks_of
+from dfg.paths import is_transient, marks_of
 from dfg.payments import contract_payments
 from dfg.records import subscripts
 from dfg.syntax import Variable
@@ -21,7 +22,7 @@ PAYS_NOTHING = "pays nothing"
 
 _DEPOSITS = (Origin.DEPOSIT | Origin.STORED_DEPOSIT).value
 _TOKEN_CALLS = {"balanceOf", "transfer", "transferFrom"}
-_SETTLED = ("literal", "constant", "state", "local")
+_NO_PRODUCT = ["with no product"]
 
 
 class Mechanism:
@@ -47,13 +48,22 @@ class Mechanism:
         return self._combined("payout", traits) if payout.to_participant else [f"fee: {t}" for t in traits]
 
     def _combined(self, subject: str, traits: frozenset[str]) -> list[str]:
-        pairs = (f"{first} & {second}" for first, second in combinations(sorted(traits), 2))
-        placed = (f"{trait} with {fact}" for trait in traits for fact in self._income)
-        return [f"{subject}: {fact}" for fact in (*traits, *pairs, *placed)]
+        facts = [f"{subject}: {trait}" for trait in traits]
+        facts += [f"{fact} with {income}" for fact in facts for income in self._income]
+        return facts + [f"{subject}: {first} & {second}" for first, second in combinations(sorted(traits), 2)]
 
     @cached_property
     def _quantities(self) -> Quantities:
         return Quantities(self.tracing)
+
+    @cached_property
+    def _ingredients(self) -> dict[Payout, Ingredients]:
+        telling = {
+            "from another contract's answer": set(self._calls_out),
+            "with interest": self._principal.gains,
+        }
+        amounts = Amounts(self._money.paths, self._quantities, telling)
+        return {payout: amounts.ingredients(payout.transfer.amount) for payout in self.payouts}
 
     @cached_property
     def _calls_out(self) -> dict[Occurrence, tuple[Flow, Call]]:
@@ -96,7 +106,7 @@ class Mechanism:
         for flow in self._money.money_functions:
             for item in flow.occurrences:
                 if item.written and item.variable and item.variable.shared:
-                    who = "owner" if self.tracing.triggers.at(flow, item.start) >= Trigger.OWNER else "anyone"
+                    who = "owner" if item in self.tracing.triggers.owner_only else "anyone"
                     place = (
                         f"{'an entry' if is_keyed(item) else 'a total'}, paying {item in self._money.paying}"
                     )
@@ -104,11 +114,11 @@ class Mechanism:
 
     def _credits(self) -> Iterator[frozenset[str]]:
         """Where participants withdraw, the scheme is in the writes to the entries that they draw on."""
-        drawn_on = {
-            item.variable for payout in self.payouts if payout.to_participant for item in payout.sources
-        }
+        drawn_on = set().union(
+            *(found.variables for payout, found in self._ingredients.items() if payout.to_participant)
+        )
         for flow in self._money.money_functions:
-            for node in flow.nodes:
+            for node in flow.nodes if drawn_on else ():
                 entry = flow.occurrence(node.children[0]) if node.kind == "assign" else None
                 if entry and is_keyed(entry) and entry.variable in drawn_on:
                     operands = self._money.arithmetic.operands(flow, node.children[1])
@@ -119,8 +129,7 @@ class Mechanism:
         tracing, paths = self.tracing, self._money.paths
         holders = Party(marks_of(tracing.parties, subscripts(entry, paths)))
         yield from [f"for {party.name}" for party in holders] or ["for a slot"]
-        trails = paths.upstream(value, within=lambda item: item.kind not in ("state", "field"))
-        yield from self._quantities.products(trail.start for trail in trails)
+        yield from self._quantities.products(paths.upstream(value, within=is_transient)) or _NO_PRODUCT
         yield f"of {self._quantities.kind(value)}"
         yield self._moment(flow)
         yield f"by {tracing.triggers.at(flow, entry.start).name}"
@@ -135,6 +144,7 @@ class Mechanism:
 
     def _traits(self, payout: Payout) -> Iterator[str]:
         payment, place = payout.payment, payout.transfer.call.node.start
+        ingredients = self._ingredients[payout]
         yield from (f"to {receiver}" for receiver in payment.receivers)
         yield from (f"from {source}" for source in payment.amount)
         yield from (f"from only {payment.amount}", f"by {payment.trigger}", f"linked by {payment.link}")
@@ -145,15 +155,14 @@ class Mechanism:
             yield "manyfold"
         if payout.flow.loops_at(place):
             yield "in a loop"
-        if not payment.amount and all(item.kind in _SETTLED for item in payout.sources):
+        if not payment.amount and ingredients.is_settled:
             yield "a set amount"
         if payout.is_listed:
             yield "to a listed address"
         if payout.to_participant:
-            if not payout.sources.isdisjoint(self._calls_out):
-                yield "from another contract's answer"
-            yield from self._quantities.products(payout.sources)
-            yield from self._principal.traits(payout)
+            yield from ingredients.traits
+            yield from ingredients.products or _NO_PRODUCT
+            yield from self._principal.traits(payout, ingredients.variables)
             for flow in self._principal.transaction(payout.flow):
                 yield from (f"if {kind}" for kind in self._quantities.comparisons(flow))
 
@@ -175,9 +184,8 @@ class Mechanism:
     def _tokens(self, call: Call) -> set[Variable | str]:
         """The state, or written addresses, that a token call may be made on."""
         subject = [item for item in call.receiver if item.kind != "unknown"] or call.arguments[0]
-        trails = self._money.paths.upstream(subject, within=lambda item: item.kind not in ("state", "field"))
         return {
             item.variable or item.name
-            for item in (trail.start for trail in trails)
+            for item in self._money.paths.upstream(subject, within=is_transient)
             if item.kind in ("state", "constant", "field", "literal")
         }

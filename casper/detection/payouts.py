@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from dfg import Payment, Tracing
-from dfg.occurrences import Flow, Occurrence
+from dfg.occurrences import Flow
 from dfg.parties import is_keyed
 from dfg.transfers import Transfer
 
@@ -28,14 +28,9 @@ class Payout:
     def is_listed(self) -> bool:
         """Whether the receiver is looked up in an array, a mapping or a struct."""
         paths = self.tracing.money.paths
-        trails = paths.upstream(self.transfer.receiver, within=lambda item: item.kind != "state")
-        return any(is_keyed(trail.start) for trail in trails)
+        trails = paths.trails(self.transfer.receiver, within=lambda item: item.kind != "state")
+        return any(is_keyed(trail[0]) for trail in trails)
 
     @property
     def on_deposit(self) -> bool:
         return self.flow in self.tracing.runs
-
-    @cached_property
-    def sources(self) -> set[Occurrence]:
-        """What the amount is worked out from, anywhere in the contract."""
-        return {trail.start for trail in self.tracing.money.paths.upstream(self.transfer.amount)}

@@ -39,12 +39,11 @@ class Principal:
         """The money functions that may run in one transaction with `flow`."""
         if flow not in self._transactions:
             linked = self._money.linked
-            running = set(linked.called_from(linked.callers_of([flow])))
-            self._transactions[flow] = [item for item in self._money.money_functions if item in running]
+            running = linked.called_from(linked.callers_of([flow]))
+            self._transactions[flow] = [item for item in running if item in self._changes]
         return self._transactions[flow]
 
-    def traits(self, payout: Payout) -> Iterator[str]:
-        drawn_on = {item.variable for item in payout.sources}
+    def traits(self, payout: Payout, drawn_on: set[Variable | None]) -> Iterator[str]:
         changes = {change for flow in self.transaction(payout.flow) for change in self._changes[flow]}
         for variable in self._principals & drawn_on:
             fates = {fate for changed, fate in changes if changed is variable}
@@ -52,8 +51,6 @@ class Principal:
         for variable, fate in changes:
             if fate == "reduced" and variable in self._reserves:
                 yield "from a funded reserve"
-        if not payout.sources.isdisjoint(self._gains):
-            yield "with interest"
 
     @cached_property
     def _principals(self) -> set[Variable]:
@@ -80,8 +77,8 @@ class Principal:
         return {flow: set(self._changes_in(flow)) for flow in self._money.money_functions}
 
     def _changes_in(self, flow: Flow) -> Iterator[tuple[Variable, str]]:
-        for node in flow.nodes:
-            is_delete = (node.kind, node.text) == ("prefix", "delete")
+        for node in [node for node in flow.nodes if node.kind in ("assign", "prefix")]:
+            is_delete = node.text == "delete"
             item = flow.occurrence(node.children[0]) if is_delete or node.kind == "assign" else None
             if item is None or item.variable is None or not item.variable.shared:
                 continue
@@ -97,13 +94,12 @@ class Principal:
                 yield item.variable, "reduced"
 
     @cached_property
-    def _gains(self) -> set[Occurrence]:
+    def gains(self) -> set[Occurrence]:
         """The operands of `deposit + deposit * rate` and `deposit * (100 + rate)`, whatever the rate."""
         found: set[Occurrence] = set()
         for flow in self._money.money_functions:
-            for node in flow.nodes:
-                operation = self._money.arithmetic.operation(node)
-                if operation and any(
+            for node, operation in self._money.arithmetic.operations(flow).items():
+                if operation.operator in ("+", "*") and any(
                     self._is_gain(flow, operation.operator, *sides)
                     for sides in (operation[1:], operation[:0:-1])
                 ):
@@ -111,7 +107,7 @@ class Principal:
         return found
 
     def _is_gain(self, flow: Flow, operator: str, deposit: Node, other: Node) -> bool:
-        item = flow.occurrence(deposit) if operator in ("+", "*") else None
+        item = flow.occurrence(deposit)
         if item is None or not marks_of(self._tracing.funds, [item]) & _DEPOSITS:
             return False
         arithmetic = self._money.arithmetic
@@ -124,9 +120,7 @@ class Principal:
         near = self._money.paths.upstream(
             self._operands(flow, other), within=lambda step: step.kind in ("local", "call", "result")
         )
-        return any(
-            (trail.start.variable or trail.start.name) == (item.variable or item.name) for trail in near
-        )
+        return any((step.variable or step.name) == (item.variable or item.name) for step in near)
 
     def _operations(self, node: Node) -> Iterator[Operation]:
         return filter(None, map(self._money.arithmetic.operation, node.walk()))

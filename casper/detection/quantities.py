@@ -1,6 +1,7 @@
 """Names numbers by what they derive from, and products by their factors: "record * time"."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from casper.encoder.normal_form import number_class
 from dfg import Tracing
@@ -20,6 +21,13 @@ _FUNDS = {"record": Fund.RECORDED.value, "pool": Fund.POOLED.value, "funding": F
 _PLAIN = "number"
 
 
+@cache
+def _kind(origins: int, funds: int) -> str:
+    kinds = [name for name, bit in _ORIGINS.items() if origins & bit]
+    kinds += [name for name, bit in _FUNDS.items() if funds & bit]
+    return kinds[0] if kinds else _PLAIN
+
+
 class Quantities:
     def __init__(self, tracing: Tracing) -> None:
         self._tracing = tracing
@@ -32,14 +40,11 @@ class Quantities:
 
     def kind(self, value: Value) -> str:
         """The most telling thing that a number derives from."""
-        origins, funds = self._tracing.money.origin_of(value), marks_of(self._tracing.funds, value)
-        kinds = [name for name, bit in _ORIGINS.items() if origins & bit]
-        kinds += [name for name, bit in _FUNDS.items() if funds & bit]
-        return kinds[0] if kinds else _PLAIN
+        return _kind(self._tracing.money.origin_of(value), marks_of(self._tracing.funds, value))
 
     def products(self, items: Iterable[Occurrence]) -> set[str]:
         """The products and quotients that any of some occurrences is part of."""
-        return {name for item in items for name in self._products.get(item, ())} or {"with no product"}
+        return {name for item in items for name in self._products.get(item, ())}
 
     def comparisons(self, flow: Flow) -> set[str]:
         if flow not in self._comparisons:
@@ -47,16 +52,15 @@ class Quantities:
         return self._comparisons[flow]
 
     def _compared(self, flow: Flow) -> Iterator[str]:
-        for node in flow.nodes:
-            if node.kind == "binary" and node.text in ("<", ">", "<=", ">=", "=="):
+        for node in self._arithmetic.operations(flow):
+            if node.text in ("<", ">", "<=", ">=", "=="):
                 sides = sorted(self.kind(self._arithmetic.operands(flow, side)) for side in node.children)
                 if sides != [_PLAIN, _PLAIN]:
                     yield " against ".join(sides)
 
     def _note_products(self, flow: Flow) -> None:
-        for node in flow.nodes:
-            operation = self._arithmetic.operation(node)
-            if operation and operation.operator in ("*", "/", "**", "%"):
+        for node, operation in self._arithmetic.operations(flow).items():
+            if operation.operator in ("*", "/", "**", "%"):
                 sides = [self._factor(flow, side) for side in operation[1:]]
                 name = f" {operation.operator} ".join(sorted(sides) if operation.operator == "*" else sides)
                 for item in self._arithmetic.operands(flow, node):

@@ -1,77 +1,68 @@
 """Embeds sources with a detector's encoder or with a bare one."""
 
-import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from casper.detection.detector import SHIPPED_MODEL, Detector
+from casper.detection.detector import Detector
+from casper.encoder.inputs import Window, WindowBuilder
 from casper.sources import Source
 from casper.sources.contracts import find_candidates
-from casper.sources.texts import source_of_text
+from casper.workers import WORKER_DIED, map_in_order
 from dfg import SourceError
+from dfg.collection import collection_paused
 
 
-@dataclass(frozen=True)
-class EmbedColumn:
-    """A function for `datasets.Dataset.map`, batched or not, that puts the embedding of `column` in `output`.
+class Embedded(NamedTuple):
+    id: str
+    embedding: Any
+    problem: str | None
 
-    A detector, by default the shipped one, embeds a source's highest-scoring contract, without torch.
-    An `encoder` embeds its longest. A source that cannot be read gets None.
+
+class Embedder:
+    """A detector, by default the shipped one, embeds a source's highest-scoring contract, without torch.
+
+    An `encoder` embeds its longest. It runs in this process, on the GPU if there is one.
     """
 
-    model: str | Path | None = None
-    encoder: str | Path | None = None
-    column: str = "source"
-    output: str = "embedding"
-    # `datasets` caches by this object's fields, so they must change when the weights do.
-    digest: str = field(init=False)
+    def __init__(self, model: str | Path | None = None, encoder: str | Path | None = None) -> None:
+        self._prepare: Callable[[Source], Any]
+        self._finish: Callable[[Any], np.ndarray]
+        if encoder is None:
+            detector = Detector.load(model)
+            self.size, self._prepare, self._finish = (
+                detector.embedding_size,
+                detector.embed_source,
+                np.asarray,
+            )
+        else:
+            from casper.encoder.model import GraphEncoder  # needs torch
 
-    def __post_init__(self) -> None:
-        folder = Path(self.encoder or self.model or SHIPPED_MODEL)
-        stamps = [
-            (path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in sorted(folder.glob("*.*"))
-        ]
-        object.__setattr__(self, "digest", hashlib.sha256(repr(stamps).encode()).hexdigest())
+            opened = GraphEncoder.load(encoder).on_best_device()
+            self.size, self._prepare = opened.embedding_size, partial(_longest_contract, opened.builder)
+            self._finish = lambda windows: opened.embed_frozen([windows])[0]
 
-    def __call__(self, rows: Mapping[str, Any]) -> dict[str, Any]:
-        cells = rows[self.column]
-        return {self.output: list(map(self._cell, cells)) if isinstance(cells, list) else self._cell(cells)}
-
-    def embed(self, source: Source) -> np.ndarray:
-        """
-        Raises:
-            SourceError: The source has no contract to embed.
-        """
-        opened = _open(self.model, self.encoder, self.digest)
-        candidates = find_candidates(source)
-        if isinstance(opened, Detector):
-            return opened.embed_highest(candidates)
-        windows = [
-            opened.builder.windows(opened.builder.settings.passages(item.tracing)) for item in candidates
-        ]
-        longest = max(windows, key=lambda found: sum(window.slots for window in found))
-        return opened.embed([longest])[0].cpu().numpy()
-
-    def _cell(self, text: str | None) -> np.ndarray | None:
-        try:
-            return self.embed(source_of_text("", text or ""))
-        except SourceError:
-            return None
+    def embed_all(self, sources: Iterable[Source], workers: int | None = 1) -> Iterator[Embedded]:
+        lost = partial(_row, embedding=None, problem=WORKER_DIED)
+        for row in map_in_order(partial(_attempt, self._prepare), sources, workers, lost):
+            yield row if row.problem else row._replace(embedding=self._finish(row.embedding))
 
 
-@lru_cache(maxsize=2)
-def _open(model: str | Path | None, encoder: str | Path | None, digest: str) -> Any:
-    """Once in each process."""
-    if encoder is None:
-        return Detector.load(model)
+def _attempt(prepare: Callable[[Source], Any], source: Source) -> Embedded:
+    try:
+        return _row(source, prepare(source), None)
+    except SourceError as error:
+        return _row(source, None, str(error))
 
-    import torch
 
-    from casper.encoder.model import GraphEncoder
+def _row(source: Source, embedding: Any, problem: str | None) -> Embedded:
+    return Embedded(source.id.encode(errors="replace").decode(), embedding, problem)
 
-    return GraphEncoder.load(encoder).requires_grad_(False).to("cuda" if torch.cuda.is_available() else "cpu")
+
+@collection_paused()
+def _longest_contract(builder: WindowBuilder, source: Source) -> list[Window]:
+    windows = [builder.windows(builder.settings.passages(item.tracing)) for item in find_candidates(source)]
+    return max(windows, key=lambda found: sum(window.slots for window in found))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 from tokenizers.processors import RobertaProcessing
@@ -125,6 +126,9 @@ class GraphEncoder(nn.Module):
         ).save_pretrained(folder)
         write_manifest(folder, "encoder", self.builder, **details)
 
+    def on_best_device(self) -> "GraphEncoder":
+        return self.to(torch.accelerator.current_accelerator(check_available=True) or "cpu")
+
     def prefer_fast_backward(self, device: torch.device) -> None:
         if device.type == "cpu":  # where the fused attention's backward pass is slow in bf16
             self.roberta.set_attn_implementation("eager")
@@ -168,6 +172,10 @@ class GraphEncoder(nn.Module):
         states = states[torch.tensor([i for group in groups for i in group]).argsort()[uses]].float()
         parts = states.split([len(contract) for contract in contracts])
         return torch.stack([pool(part) if len(part) else nothing for part in parts])
+
+    @torch.inference_mode()
+    def embed_frozen(self, contracts: Sequence[Sequence[Window]]) -> np.ndarray:
+        return self.embed(contracts).cpu().numpy()
 
 
 def pool(states: Tensor) -> Tensor:

@@ -1,5 +1,6 @@
 """Opens a report's destination."""
 
+import glob
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -34,3 +35,9 @@ def open_output(path: Path | None, inputs: Iterable[Path]) -> Iterator[TextIO]:
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def remove_partials(path: Path) -> None:
+    """Those that a killed process left on its way to `path`."""
+    for partial in path.resolve().parent.glob(f".{glob.escape(path.resolve().name)}.[0-9]*.partial"):
+        partial.unlink()

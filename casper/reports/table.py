@@ -2,11 +2,9 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import replace
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from casper.detection.result import Result
-from casper.reports.copies import group_copies
 from casper.reports.escaping import printable
 from casper.reports.summary import CLEAR, FLAGGED, UNASSESSED, Summary, severity
 
@@ -15,21 +13,49 @@ _MOST_COPIES_NAMED = 10
 _COLOURS = {FLAGGED: "1;31", UNASSESSED: "33", CLEAR: "32"}
 
 
+class _Entry(NamedTuple):
+    """What is held of a result until the last is in. Entries sort worst first, and new before known."""
+
+    severity: int
+    in_baseline: bool
+    doubt: float
+    place: int
+    text: str
+    name: str
+
+
 def write_table(results: Iterable[Result], stream: TextIO) -> None:
-    summary = Summary()
-    # Sorting holds every result, which need not hold its text.
-    groups = group_copies(replace(item, source=None, transactions=None) for item in summary.counting(results))
     is_coloured = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    summary = Summary()
+    copies: dict[object, list[_Entry]] = {}
+    for place, result in enumerate(summary.counting(results)):
+        rank = (severity(result), bool(result.in_baseline), -(result.probability or 0), place)
+        entry = _Entry(*rank, _text(result, is_coloured), f"{result.id} ({result.contract})")
+        copies.setdefault(_copy_key(result) or place, []).append(entry)
     stream.write(f"{'VERDICT':<12}{_columns('PROBABILITY', 'CONTRACT', 'ID')}\n")
-    for result, *copies in groups:
-        verdict = f"{printable(result.verdict):<12}"
-        if is_coloured:
-            verdict = f"\x1b[{_COLOURS[severity(result)]}m{verdict}\x1b[0m"
-        probability = "-" if result.probability is None else f"{result.probability:.3f}"
-        mark = "  (in the baseline)" if result.in_baseline and severity(result) != CLEAR else ""
-        stream.write(f"{verdict}{_columns(probability, result.contract or '-', result.id)}{mark}\n")
-        stream.writelines(f"    {printable(line)}\n" for line in [*_details(result), *_copy_lines(copies)])
+    for first, *others in sorted(map(sorted, copies.values())):
+        stream.write(first.text + _indented(_copy_lines(others)))
     stream.write(f"\n{printable(str(summary))}\n")
+
+
+def _copy_key(result: Result) -> str | None:
+    """Constants can decide a verdict, so copies with different verdicts, or with a history, stay apart."""
+    is_alone = not result.fingerprint or result.history
+    return None if is_alone else f"{result.fingerprint} {result.verdict} {result.in_baseline}"
+
+
+def _text(result: Result, is_coloured: bool) -> str:
+    verdict = f"{printable(result.verdict):<12}"
+    if is_coloured:
+        verdict = f"\x1b[{_COLOURS[severity(result)]}m{verdict}\x1b[0m"
+    probability = "-" if result.probability is None else f"{result.probability:.3f}"
+    mark = "  (in the baseline)" if result.in_baseline and severity(result) != CLEAR else ""
+    columns = _columns(probability, result.contract or "-", result.id)
+    return f"{verdict}{columns}{mark}\n{_indented(_details(result))}"
+
+
+def _indented(lines: list[str]) -> str:
+    return "".join(f"    {printable(line)}\n" for line in lines)
 
 
 def _columns(probability: str, contract: str, id_: str) -> str:
@@ -50,8 +76,8 @@ def _details(result: Result) -> list[str]:
     return lines + history + warnings
 
 
-def _copy_lines(copies: list[Result]) -> list[str]:
-    lines = [f"copy     {copy.id} ({copy.contract})" for copy in copies[:_MOST_COPIES_NAMED]]
+def _copy_lines(copies: list[_Entry]) -> list[str]:
+    lines = [f"copy     {copy.name}" for copy in copies[:_MOST_COPIES_NAMED]]
     if unnamed := len(copies) - len(lines):
         lines.append(f"         and {unnamed:,} more, which --format csv lists")
     return lines

@@ -39,7 +39,7 @@ def read_table(name: str, kind: str, file: IO[bytes], fetch: Fetch | None) -> St
     if first is None:
         raise InputError(f"{name} has no rows")
     numbered = enumerate(chain([first], rows), 1)
-    return Stream((_source(f"{name}:{number}", row, fetch) for number, row in numbered), count)
+    return Stream((row_source(f"{name}:{number}", row, fetch) for number, row in numbered), count)
 
 
 def is_header(names: Iterable[str], addresses_serve: bool = True) -> bool:
@@ -51,7 +51,8 @@ def as_text(file: IO[bytes]) -> TextIO:
     return io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape", newline="")
 
 
-def _source(place: str, row: Row, fetch: Fetch | None) -> Source:
+def row_source(place: str, row: Row, fetch: Fetch | None = None) -> Source:
+    """`place` is its id, unless it has one."""
     if isinstance(row, str):
         return Source(place, problem=row)
     cells = {_column(name): value for name, value in row.items()}

@@ -25,6 +25,7 @@ from casper.sources.contracts import find_candidates
 from casper.training.columns import to_source
 from casper.training.settings import PretrainSettings
 from dfg import SourceError
+from dfg.collection import collection_paused
 from solidity_aug import LEVELS, SplitVariables, StubFunctionBodies, Transform
 
 _MASKED_SHARE = 0.15
@@ -102,6 +103,7 @@ class ViewBatches:
         # A view with all its money functions stubbed has nothing left to tell it from another.
         return self._builder.windows(changed or [Passage(**part) for part in row["passages"]])
 
+    @collection_paused()
     def _changed(self, source: Source, transform: Transform, rng: Random) -> list[Passage]:
         path, text = next(iter(source.files.items()))
         try:

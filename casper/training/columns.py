@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 from uuid import uuid4
 
 from datasets import Dataset, Features, List, Value, config
+from loky import cpu_count
 
 import casper
 import dfg
@@ -77,7 +77,7 @@ def add_columns(
             a large table is kept in the cache of `datasets`.
     """
     shares = len(dataset) // _ROWS_PER_WORKER
-    workers = min(os.cpu_count() or 1, shares)
+    workers = min(cpu_count(), shares)
     features = {name: dataset.features[name] for name in kept} | columns
     cache_file = _cache_file(dataset, cache_key) if cache_key and shares else None
     return dataset.map(

@@ -2,22 +2,18 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
+import torch
 from datasets import Dataset, List, Value
 
 from casper.detection.description import Description, read_contract
 from casper.detection.mechanism import Mechanism
-from casper.encoder.export import export_encoder
-from casper.encoder.inputs import WindowBuilder
 from casper.encoder.model import GraphEncoder
-from casper.encoder.passages import Passage
-from casper.encoder.runtime import ExportedEncoder
 from casper.encoder.settings import InputSettings
 from casper.evaluation.families import find_families
 from casper.evaluation.signatures import signature
@@ -25,8 +21,10 @@ from casper.sources import Source
 from casper.sources.contracts import find_candidates
 from casper.sources.labels import UNLABELLED, Labels, cell, read_classes, read_labels, require_both_classes
 from casper.training.columns import PASSAGES, add_columns, to_dataset, to_source
+from casper.training.embeddings import embed_as_scan, embed_in_batches
 from casper.training.settings import PONZI, TrainSettings
 from dfg import SourceError
+from dfg.collection import collection_paused
 
 logger = logging.getLogger(__name__)
 
@@ -82,6 +80,7 @@ def task_labels(sources: Sequence[Source], settings: TrainSettings, pool_size: i
 def analyse_sources(sources: Sequence[Source], inputs: InputSettings) -> Dataset:
     """The part of each source's description that needs no model, so that it serves several encoders."""
 
+    @collection_paused()
     def analyse(row: Mapping[str, Any]) -> dict[str, Any]:
         source = to_source(row)
         try:
@@ -103,18 +102,19 @@ def analyse_sources(sources: Sequence[Source], inputs: InputSettings) -> Dataset
 def describe_sources(
     sources: Sequence[Source], labels: Labels, encoder: GraphEncoder, analysed: Dataset | None = None
 ) -> Examples:
-    """Embed every source with the encoder's export, as a scan does. It is analysed unless that is done."""
+    """Embed every source, which is analysed unless that is done."""
     analysed = analysed or analyse_sources(sources, encoder.builder.settings)
-    with TemporaryDirectory() as folder:
-        export_encoder(encoder, Path(folder))
-        embedder, columns = _Embedder(encoder.builder, Path(folder)), {"embeddings": List(Value("binary"))}
-        embedded = add_columns(analysed.select_columns("passages"), embedder, columns, "Embedding")
+    passages = analysed.select_columns("passages")
+    on_gpu = torch.cuda.is_available()
+    embeddings = (
+        embed_in_batches(passages, deepcopy(encoder).cuda()) if on_gpu else embed_as_scan(passages, encoder)
+    )
     contracts = [
         [
             Description(np.frombuffer(a, np.uint64), np.frombuffer(b, np.float32))
             for a, b in zip(*row, strict=True)
         ]
-        for row in zip(analysed["features"], embedded["embeddings"], strict=True)
+        for row in zip(analysed["features"], embeddings, strict=True)
     ]
     if unread := sum(not found for found in contracts):
         logger.info(
@@ -128,17 +128,3 @@ def describe_sources(
     )
     gaps, found = list(analysed["has_gaps"]), find_families(signatures)
     return Examples(contracts, gaps, labels.values, ids, labels.kinds, folds, families, found, signatures)
-
-
-class _Embedder:
-    def __init__(self, builder: WindowBuilder, export: Path) -> None:
-        self._builder = builder
-        self._export = export
-
-    @cached_property
-    def _encoder(self) -> ExportedEncoder:  # opened in the worker, since a session cannot be sent to one
-        return ExportedEncoder(self._export)
-
-    def __call__(self, row: Mapping[str, Any]) -> dict[str, Any]:
-        windows = (self._builder.windows([Passage(**part) for part in parts]) for parts in row["passages"])
-        return {"embeddings": [self._encoder.embed(item).tobytes() for item in windows]}

@@ -137,6 +137,9 @@ class Fitter:
         classifier = Classifier(
             self._space, weights, float(trial.slope * final.model.intercept_[0] + trial.offset)
         )
+        contracts = (item for row in self._rows for item in self._examples.contracts[row])
+        reach = max(classifier.embedding_score(item.embedding) for item in contracts)
+        classifier = replace(classifier, reach=max(reach, 0.0))
         choices = {
             **trial.mix._asdict(),
             "calibrated": bool(self._held_out),

@@ -1,13 +1,17 @@
 """The contrastive loss over all N³ triples of views (eq. 12), and the two that it is compared with."""
 
+from functools import partial
 from itertools import permutations
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.utils.checkpoint import checkpoint
 
 from casper.training.settings import PretrainSettings
 from casper.training.similarity import SIMILARITIES, Similarity, equiangular
+
+_TRIPLES_PER_SLAB = 2**20
 
 
 class ContrastiveLoss(nn.Module):
@@ -44,11 +48,20 @@ class TripleContrastiveLoss(ContrastiveLoss):
         self.similarity = similarity
 
     def of_unit_views(self, a: Tensor, b: Tensor, c: Tensor) -> Tensor:
-        cube = self.similarity((a @ b.T)[:, :, None], (b @ c.T)[None], (a @ c.T)[:, None]) / self.temperature
-        own = (torch.arange(len(a), device=a.device),) * 3
-        positives = cube[own]
-        negatives = cube.index_put(own, cube.new_tensor(-torch.inf)).logsumexp((0, 1, 2))
-        return functional.softplus(negatives - positives).mean()
+        ab, bc, ca = a @ b.T, b @ c.T, a @ c.T
+        positives = self.similarity(ab.diagonal(), bc.diagonal(), ca.diagonal()) / self.temperature
+        slabs = torch.arange(len(a), device=a.device).split(max(1, _TRIPLES_PER_SLAB // len(a) ** 2))
+        # A large cube is never held whole: each slab is worked out again for the backward pass.
+        negatives = (
+            self._negatives if len(slabs) == 1 else partial(checkpoint, self._negatives, use_reentrant=False)
+        )
+        total = torch.stack([negatives(rows, ab, bc, ca) for rows in slabs]).logsumexp(0)
+        return functional.softplus(total - positives).mean()
+
+    def _negatives(self, rows: Tensor, ab: Tensor, bc: Tensor, ca: Tensor) -> Tensor:
+        """The log of the summed exponentials of the mixed triples whose first view is one of `rows`."""
+        slab = self.similarity(ab[rows, :, None], bc[None], ca[rows, None]) / self.temperature
+        return slab.index_put((rows - rows[0], rows, rows), slab.new_tensor(-torch.inf)).logsumexp((0, 1, 2))
 
 
 class PairContrastiveLoss(ContrastiveLoss):

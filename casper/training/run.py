@@ -2,6 +2,8 @@
 
 import json
 import logging
+import time
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
@@ -10,6 +12,8 @@ from typing import Any
 import torch
 from accelerate import Accelerator
 from datasets import Dataset
+from loky import cpu_count
+from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from casper.encoder.model import GraphEncoder
@@ -24,6 +28,7 @@ logger = logging.getLogger(__name__)
 
 LOG = "log.jsonl"
 _LOG_EVERY = 20
+_MOST_VIEW_WORKERS = 16
 
 
 def rate_factor(step: int, steps: int, warm_up: float) -> float:
@@ -75,33 +80,20 @@ class Run:
         self._accelerator.init_trackers("casper", given)
 
     def train(self, stage: str, steps: int, corpus: Dataset) -> None:
-        accelerator, settings, builder = self._accelerator, self._settings, self._encoder.builder
-        batches: MaskedBatches | ViewBatches
-        if stage == "masked":
-            batches, peak = (
-                MaskedBatches(distinct_windows(corpus, builder), builder, settings),
-                settings.masked_rate,
-            )
-        else:
-            batches, peak = (
-                ViewBatches(corpus, builder, settings, accelerator.num_processes),
-                settings.contrastive_rate,
-            )
-        first, recent = self.done[stage], []
-        bar = tqdm(
-            range(first, steps),
-            stage,
-            steps,
-            initial=first,
-            mininterval=1,
-            disable=not accelerator.is_main_process,
-        )
-        for step in bar:
-            number = step * accelerator.num_processes + accelerator.process_index
+        accelerator, settings = self._accelerator, self._settings
+        peak = settings.masked_rate if stage == "masked" else settings.contrastive_rate
+        first, recent, processes = self.done[stage], [], accelerator.num_processes
+        numbers = range(first * processes + accelerator.process_index, steps * processes, processes)
+        batches = self._batches(stage, corpus, numbers)
+        hidden = not accelerator.is_main_process
+        bar = tqdm(range(first, steps), stage, steps, initial=first, mininterval=1, disable=hidden)
+        began, waited = time.perf_counter(), 0.0
+        for step, number in zip(bar, numbers, strict=True):
+            before = time.perf_counter()
+            batch = next(batches)
+            waited += time.perf_counter() - before
             torch.manual_seed(hash((settings.seed, number)))  # for dropout
-            recent.append(
-                self._step(stage, batches[number], peak * rate_factor(step, steps, settings.warm_up))
-            )
+            recent.append(self._step(stage, batch, peak * rate_factor(step, steps, settings.warm_up)))
             done = self.done[stage] = step + 1
             saves = done % settings.save_every == 0 or done == steps
             if accelerator.is_main_process and (saves or done % _LOG_EVERY == 0):
@@ -114,6 +106,22 @@ class Run:
                 recent.clear()
                 if saves:
                     self._save()
+        if accelerator.is_main_process:
+            taken = time.perf_counter() - began
+            logger.info("The %s stage took %.1f s, and waited for data %.1f s of it.", stage, taken, waited)
+
+    def _batches(self, stage: str, corpus: Dataset, numbers: range) -> Iterator[Any]:
+        builder, settings, processes = self._encoder.builder, self._settings, self._accelerator.num_processes
+        if stage == "masked":
+            return map(
+                MaskedBatches(distinct_windows(corpus, builder), builder, settings).__getitem__, numbers
+            )
+        # Each view is a new source to analyse, so other processes make them while the model works.
+        cores = cpu_count() // processes
+        spare = cores // 2 if self._accelerator.device.type == "cpu" else cores - 1
+        workers = max(1, min(spare, _MOST_VIEW_WORKERS))
+        views = ViewBatches(corpus, builder, settings, processes)
+        return iter(DataLoader(views, batch_size=None, sampler=numbers, num_workers=workers, collate_fn=list))
 
     def _step(self, stage: str, batch: Any, rate: float) -> dict[str, float]:
         for group in self._optimizer.param_groups:

@@ -8,7 +8,6 @@ from samples import CASES, DATA, EXAMPLES, SOLIDITY_FILES, needs_data, read
 
 from casper import Detector, InputError
 from casper.detection.detector import SHIPPED_MODEL
-from casper.detection.mechanism import Mechanism
 from casper.encoder.folder import PRETRAINED_ENCODER
 from casper.evaluation.disguise import disguise
 from casper.sources import Source, read_sources
@@ -23,7 +22,7 @@ def detector():
 
 
 def describe(detector, source):
-    return detector.describe(Mechanism(find_candidates(Source("", {"": source}))[0].tracing))
+    return detector.read(find_candidates(Source("", {"": source}))[0]).description
 
 
 def features(detector, source):

@@ -128,3 +128,12 @@ def test_pair_losses_equal_their_definition(within_views):
                 -torch.log((anchor @ other[i] / 0.1).exp() / sum((anchor @ z / 0.1).exp() for z in rivals))
             )
     torch.testing.assert_close(PairContrastiveLoss(0.1, within_views=within_views)(*views), sum(terms) / 24)
+
+
+@pytest.mark.parametrize("triples", [1, 60])
+def test_a_cube_in_slabs_equals_the_triple_loop(triples, monkeypatch):
+    monkeypatch.setattr("casper.training.loss._TRIPLES_PER_SLAB", triples)
+    inputs = views(5, 8)
+    ours, theirs = TripleContrastiveLoss(0.5)(*inputs), looped_loss(*inputs, 0.5)
+    assert ours.item() == pytest.approx(theirs.item(), abs=1e-9)
+    assert torch.allclose(*(torch.autograd.grad(loss, inputs)[0] for loss in (ours, theirs)), atol=1e-7)

@@ -1,0 +1,1 @@
+"""The parts of `benchmark.py`. Each takes the folder of data and a scratch folder."""

@@ -1,0 +1,35 @@
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+from samples import generated_rows
+
+from casper.encoder.model import GraphEncoder
+from casper.training.data import from_rows
+from casper.training.embeddings import embed_as_scan, embed_in_batches
+from casper.training.examples import analyse_sources
+
+ROWS = [{"id": "unread", "source": "not code"}, *generated_rows(35)]
+
+
+def test_the_batches_for_a_gpu_give_what_a_scan_does(tiny_encoder):
+    encoder = GraphEncoder.load(tiny_encoder)
+    rows = analyse_sources(list(from_rows(ROWS)), encoder.builder.settings).select_columns("passages")
+    batched, scanned = (list(embed(rows, encoder)) for embed in (embed_in_batches, embed_as_scan))
+    assert list(map(len, batched)) == list(map(len, scanned)) == [0] + [1] * (len(ROWS) - 1)
+    ours, theirs = (np.frombuffer(b"".join(map(b"".join, found)), np.float32) for found in (batched, scanned))
+    assert ours == pytest.approx(theirs, abs=1e-4)
+
+
+@pytest.mark.parametrize("option", ["--model", "--encoder"])
+def test_workers_and_formats_give_the_same_embeddings(
+    option, run, write_rows, tiny_model, tiny_encoder, tmp_path
+):
+    command = ["embed", write_rows(ROWS), option, tiny_model if option == "--model" else tiny_encoder]
+    assert run(*command, "--output", tmp_path / "a.npy", "--workers", 2)[0] == 2
+    assert run(*command, "--output", tmp_path / "a.parquet", "--workers", 1)[0] == 2
+    array, column = (
+        np.load(tmp_path / "a.npy"),
+        pq.read_table(tmp_path / "a.parquet")["embedding"].to_pylist(),
+    )
+    assert np.isnan(array[0]).all() and column[0] is None
+    assert array[1:].tolist() == column[1:]
