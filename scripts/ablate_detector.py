@@ -18,8 +18,8 @@ from casper.detection.features import BLOCK_SHIFT, MECHANISM, OPERATIONS, ROLES,
 from casper.detection.mechanism import PAYS_NOTHING
 from casper.encoder.model import GraphEncoder
 from casper.evaluation.protocols import family_splits
-from casper.evaluation.splits import training_weights
 from casper.evaluation.verdicts import Verdicts
+from casper.families.folds import training_weights
 from casper.training.examples import Examples
 from casper.training.fine_tuning import FineTuned
 from casper.training.fitting import Fitter

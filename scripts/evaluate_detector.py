@@ -23,9 +23,9 @@ from casper.encoder.model import GraphEncoder
 from casper.encoder.runtime import ExportedEncoder
 from casper.evaluation.baseline import WordBaseline
 from casper.evaluation.disguise import disguise
-from casper.evaluation.metrics import calibration_error
 from casper.evaluation.protocols import family_splits
 from casper.evaluation.verdicts import Verdicts
+from casper.metrics import calibration_error
 from casper.sources import Source
 from casper.training.fitting import Fitter
 from casper.training.settings import TrainSettings

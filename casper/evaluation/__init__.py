@@ -1,1 +1,1 @@
-"""Families, splits, metrics and the baseline."""
+"""Held-out figures for a detector, beside its baselines."""

@@ -13,9 +13,9 @@ from casper.evaluation.baseline import WordBaseline
 from casper.evaluation.dates import read_moments
 from casper.evaluation.outcome import Outcome
 from casper.evaluation.protocols import Split, date_split, family_splits, random_split, with_label_fraction
-from casper.evaluation.signatures import has_near_copy
-from casper.evaluation.splits import training_weights
 from casper.evaluation.verdicts import Verdicts
+from casper.families.folds import training_weights
+from casper.families.signatures import has_near_copy
 from casper.sources import Source
 from casper.sources.labels import UNLABELLED
 from casper.training.examples import Examples, describe_sources, task_labels

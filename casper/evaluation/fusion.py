@@ -15,12 +15,12 @@ from casper.detection.fusion import (
 )
 from casper.errors import InputError
 from casper.evaluation.code_side import CodeSide
-from casper.evaluation.metrics import calibration_error
-from casper.evaluation.splits import training_weights
+from casper.families.folds import training_weights
 from casper.graph.detectors.data import LabelledGraph
 from casper.graph.detectors.figures import Figures, figures_of
 from casper.graph.detectors.interface import Scorer, Training, held_out_scores
 from casper.graph.profile import profiles
+from casper.metrics import calibration_error
 from casper.sources.labels import UNLABELLED, require_both_classes
 
 _INVERSE_PENALTY = 1.0

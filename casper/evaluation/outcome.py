@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from casper.evaluation.metrics import precision_recall
+from casper.metrics import precision_recall
 
 
 class Outcome(NamedTuple):

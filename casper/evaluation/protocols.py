@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from casper.errors import InputError
-from casper.evaluation.splits import family_folds
+from casper.families.folds import family_folds
 from casper.sources.labels import UNLABELLED
 from casper.training.examples import Examples
 

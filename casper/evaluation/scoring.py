@@ -8,10 +8,10 @@ from tqdm import tqdm
 
 from casper.detection.detector import Detector
 from casper.encoder.folder import reading
-from casper.evaluation.families import find_families
-from casper.evaluation.metrics import class_figures, measure
 from casper.evaluation.outcome import Outcome
-from casper.evaluation.signatures import has_near_copy, load_signatures, signature
+from casper.families.grouping import find_families
+from casper.families.signatures import has_near_copy, load_signatures, signature
+from casper.metrics import class_figures, measure
 from casper.sources import Source
 from casper.sources.labels import UNLABELLED, cell, read_classes, read_labels
 

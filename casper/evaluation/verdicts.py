@@ -7,9 +7,9 @@ import numpy as np
 
 from casper.detection.result import NOT_ASSESSED, deciding_contract
 from casper.evaluation.baseline import WordBaseline
-from casper.evaluation.metrics import class_figures, measure
 from casper.evaluation.protocols import Split
-from casper.evaluation.splits import training_weights
+from casper.families.folds import training_weights
+from casper.metrics import class_figures, measure
 from casper.sources.labels import UNLABELLED
 from casper.training.examples import Examples
 from casper.training.fitting import Fit

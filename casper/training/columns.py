@@ -26,7 +26,7 @@ _SOURCE = {
     "layout": Value("string"),
 }
 _ROWS_PER_WORKER = 200
-_ANALYSING_PACKAGES = ("detection", "encoder", "evaluation", "sources", "training")
+_ANALYSING_PACKAGES = ("detection", "encoder", "families", "sources", "training")
 
 
 def to_dataset(sources: Iterable[Source]) -> Dataset:

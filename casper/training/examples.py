@@ -15,8 +15,8 @@ from casper.detection.description import Description, read_contract
 from casper.detection.mechanism import Mechanism
 from casper.encoder.model import GraphEncoder
 from casper.encoder.settings import InputSettings
-from casper.evaluation.families import find_families
-from casper.evaluation.signatures import signature
+from casper.families.grouping import find_families
+from casper.families.signatures import signature
 from casper.sources import Source
 from casper.sources.contracts import find_candidates
 from casper.sources.labels import UNLABELLED, Labels, cell, read_classes, read_labels, require_both_classes

@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from casper.encoder.inputs import Window
 from casper.encoder.model import GraphEncoder
-from casper.evaluation.metrics import best_threshold
+from casper.metrics import best_threshold
 from casper.training.run import rate_factor
 
 _BATCH_SIZE = 16

@@ -15,8 +15,8 @@ from sklearn.metrics import log_loss
 from casper.detection.classifier import Classifier, FeatureSpace
 from casper.detection.features import BLOCK_SHIFT, SHAPE
 from casper.detection.schemes import Schemes
-from casper.evaluation.metrics import best_threshold
-from casper.evaluation.splits import family_folds, training_weights
+from casper.families.folds import family_folds, training_weights
+from casper.metrics import best_threshold
 from casper.sources.labels import UNLABELLED, require_both_classes
 from casper.training.bags import Bags
 from casper.training.examples import Examples

@@ -5,7 +5,7 @@ from sklearn.svm import LinearSVC
 
 from casper.detection.classifier import Classifier, FeatureSpace
 from casper.detection.schemes import Schemes
-from casper.evaluation.splits import family_sizes
+from casper.families.folds import family_sizes
 from casper.training.bags import Bags
 from casper.training.examples import Examples
 

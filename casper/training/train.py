@@ -14,7 +14,7 @@ from datasets import Dataset
 from casper.encoder.export import export_encoder
 from casper.encoder.folder import require_unused, write_manifest
 from casper.encoder.model import GraphEncoder
-from casper.evaluation.signatures import save_signatures
+from casper.families.signatures import save_signatures
 from casper.sources import Source
 from casper.sources.labels import UNLABELLED
 from casper.training.examples import describe_sources, task_labels

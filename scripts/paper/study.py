@@ -15,8 +15,8 @@ from casper.encoder.passages import Passage
 from casper.encoder.settings import InputSettings
 from casper.evaluation.baseline import WordBaseline
 from casper.evaluation.protocols import Split, family_splits, with_label_fraction
-from casper.evaluation.splits import training_weights
 from casper.evaluation.verdicts import Verdicts
+from casper.families.folds import training_weights
 from casper.sources import Source
 from casper.sources.labels import UNLABELLED, read_labels
 from casper.training.examples import Examples, analyse_sources, describe_sources

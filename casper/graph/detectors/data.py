@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from sklearn.model_selection import StratifiedKFold
 
 from casper.errors import InputError
-from casper.evaluation.splits import family_folds
+from casper.families.folds import family_folds
 from casper.graph.accounts import AccountGraph
 from casper.graph.building import is_merged_graph
 from casper.graph.study import open_study

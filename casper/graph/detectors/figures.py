@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import f1_score
 
-from casper.evaluation.metrics import measure
 from casper.graph.detectors.data import LabelledGraph
+from casper.metrics import measure
 from casper.sources.labels import UNLABELLED
 
 Figures = dict[str, Any]

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
-from casper.evaluation.splits import training_weights
+from casper.families.folds import training_weights
 from casper.graph.detectors.inputs import Inputs
 from casper.graph.detectors.interface import Scorer, Training
 from casper.graph.profile import profiles

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.metrics import log_loss
 
 from casper.errors import InputError
-from casper.evaluation.splits import family_folds
+from casper.families.folds import family_folds
 from casper.graph.detectors.inputs import Inputs
 from casper.sources.labels import UNLABELLED
 

@@ -12,9 +12,9 @@ from casper import InputError
 from casper.evaluation import cross_validation
 from casper.evaluation.dates import read_moments
 from casper.evaluation.disguise import disguise
-from casper.evaluation.families import _components, find_families
-from casper.evaluation.metrics import best_threshold, calibration_error, class_figures, measure
-from casper.evaluation.signatures import has_near_copy, shingles, signature
+from casper.families.grouping import _components, find_families
+from casper.families.signatures import has_near_copy, shingles, signature
+from casper.metrics import best_threshold, calibration_error, class_figures, measure
 from casper.sources import Source
 from solidity_aug import augment
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from casper.evaluation.signatures import SIGNATURE_SIZE, SIMILARITY
+from casper.families.signatures import SIGNATURE_SIZE, SIMILARITY
 
 _BAND = 4
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from casper.evaluation.splits import family_sizes
+from casper.families.folds import family_sizes
 
 _DRAWS = 2000
 

@@ -1,0 +1,1 @@
+"""Families of near-copies: finding them, and keeping them from swaying training or its figures."""
