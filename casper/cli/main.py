@@ -7,6 +7,7 @@ import os
 import sys
 import traceback
 
+import casper
 from casper.errors import InputError
 from casper.reports.escaping import printable
 
@@ -35,18 +36,27 @@ def main(argv: list[str] | None = None) -> int:
     return UNFINISHED
 
 
-def _run(argv: list[str] | None) -> int:
+def build_parser() -> argparse.ArgumentParser:
     # Imported here, so that Ctrl-C while they load is handled too.
     from casper.cli import analyse, fetch, graph, learn, scan
-    from dfg import SourceError
 
     parser = argparse.ArgumentParser(
-        prog="casper", description="Tell whether a smart contract is a Ponzi scheme."
+        prog="casper",
+        description="Tell whether a smart contract is a Ponzi scheme.",
+        epilog="example: casper scan examples/",
     )
+    parser.add_argument("--version", action="version", version=f"casper {casper.__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for group in (scan, fetch, graph, analyse, learn):
         group.add_commands(commands)
-    arguments = parser.parse_args(argv)
+    return parser
+
+
+def _run(argv: list[str] | None) -> int:
+    from casper.sources.contracts import explain
+    from dfg import SourceError
+
+    arguments = build_parser().parse_args(argv)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("casper").setLevel(logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -54,7 +64,7 @@ def _run(argv: list[str] | None) -> int:
     try:
         status = arguments.run(arguments)
     except SourceError as error:
-        raise InputError(str(error)) from error
+        raise InputError(explain(error)) from error
     sys.stdout.flush()
     return status
 
