@@ -20,7 +20,7 @@ from casper.graph.detectors.data import LabelledGraph
 from casper.graph.detectors.evaluation import cross_validate
 from casper.graph.detectors.figures import Figures, mean_figures
 from casper.graph.detectors.methods import DETECTORS, WITH_OWN_FEATURES, Method
-from casper.reports.output import open_output
+from casper.output import open_output
 from casper.sources import Source, read_sources
 
 FORMAT_VERSION = 1

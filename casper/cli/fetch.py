@@ -10,7 +10,7 @@ from typing import Any
 from casper.cli.explorers import add_explorer_options, chosen_chain, open_lookup
 from casper.cli.options import add_command
 from casper.errors import InputError
-from casper.reports.escaping import printable
+from casper.escaping import printable
 from casper.sources.addresses import Deployment, read_deployment
 
 logger = logging.getLogger(__name__)

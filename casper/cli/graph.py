@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from casper.cli import graph_evaluate
 from casper.cli.options import add_command
-from casper.cli.records import WRITERS
 from casper.errors import InputError
-from casper.reports.escaping import printable
-from casper.reports.output import open_output
+from casper.escaping import printable
+from casper.output import open_output
+from casper.reports.flat_records import WRITERS
 
 if TYPE_CHECKING:
     from casper.graph.augmentation import Augmentation

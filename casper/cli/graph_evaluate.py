@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from casper.cli.options import add_command
-from casper.cli.records import WRITERS
 from casper.errors import InputError
+from casper.reports.flat_records import WRITERS
 
 _EXTRAS = {
     "graph": ("sklearn", "torch", "torch_geometric", "gensim", "lightgbm", "xgboost"),

@@ -9,7 +9,7 @@ import traceback
 
 import casper
 from casper.errors import InputError
-from casper.reports.escaping import printable
+from casper.escaping import printable
 
 UNFINISHED = 2
 _TRAIN_EXTRA = {"accelerate", "datasets", "onnx", "onnxscript", "scipy", "sklearn", "torch", "transformers"}

@@ -14,7 +14,7 @@ from casper.cli.explorers import add_explorer_options, open_lookup
 from casper.cli.options import add_command, add_workers
 from casper.detection.result import Result
 from casper.errors import InputError
-from casper.reports.output import open_output, remove_partials
+from casper.output import open_output, remove_partials
 from casper.reports.summary import Summary
 from casper.sources.inputs import STANDARD_INPUT, read_inputs
 

@@ -13,8 +13,8 @@ from casper.detection.result import Result
 from casper.detection.weighing import weigh
 from casper.errors import InputError
 from casper.graph.building import is_merged_graph
-from casper.graph.history.download import read_download
 from casper.graph.history.reading import list_files
+from casper.graph.history.saved import read_coverage
 from casper.graph.study import Study, UnknownContract, open_study
 from casper.sources.addresses import CHAINS, chain_name
 from casper.sources.labels import cell
@@ -53,7 +53,7 @@ class Histories:
                 "the transactions do not show whose history they are; give one contract's exports, "
                 "or add a CSV that lists the contracts under `address`"
             ) from None
-        chains = (chain_name(found.chain) for found in map(read_download, list_files(given)) if found)
+        chains = (chain_name(found.chain) for found in map(read_coverage, list_files(given)) if found)
         return cls(study, next(chains, None), Fusion.load())
 
     def add_to(self, result: Result, detector: Detector, address: str | None = None) -> Result:

@@ -16,7 +16,7 @@ from tqdm import tqdm
 
 from casper.embedding.embedder import Embedder
 from casper.errors import InputError
-from casper.reports.output import open_output
+from casper.output import open_output
 from casper.sources import Source
 
 logger = logging.getLogger(__name__)
@@ -45,9 +45,11 @@ def write_embeddings(
     with open_output(path, inputs) as stream:
         write(rows(), stream.buffer, embedder.size)
         if not read:
-            raise InputError(f"nothing could be embedded: {problem or 'the data has no rows'}")
+            raise InputError(
+                f"nothing could be embedded: {problem or 'the data has no rows; give other data'}"
+            )
     if unread:
-        logger.warning("%d of %d sources could not be read, and have no embedding.", unread, read + unread)
+        logger.warning("%d of %d sources have no embedding; `casper scan` says why.", unread, read + unread)
     return unread
 
 

@@ -10,7 +10,7 @@ from typing import Any, TextIO
 
 from casper.detection.result import Result
 from casper.errors import InputError
-from casper.reports.escaping import spreadsheet_text
+from casper.escaping import spreadsheet_text
 from casper.reports.records import FORMAT_VERSION
 from casper.sources.headers import find_header
 

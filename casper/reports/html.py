@@ -12,7 +12,7 @@ from typing import Any, TextIO
 
 from casper.detection.result import Result
 from casper.errors import InputError
-from casper.reports.escaping import printable
+from casper.escaping import printable
 from casper.reports.records import to_record
 from casper.reports.summary import Summary, severity
 from dfg.text import MAX_BYTES, encode

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any, TextIO
 
 from casper.detection.result import Result
-from casper.reports.escaping import spreadsheet_text
+from casper.escaping import spreadsheet_text
 from casper.reports.summary import Summary
 
 FORMAT_VERSION = 1

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, TextIO
 
 from casper.detection.result import Result
-from casper.reports.escaping import printable
+from casper.escaping import printable
 from casper.reports.summary import CLEAR, FLAGGED, UNASSESSED, Summary, severity
 
 _LONGEST_QUOTE = 100

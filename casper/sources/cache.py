@@ -10,8 +10,7 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
-from casper.errors import InputError
-from casper.reports.output import open_output
+from casper.output import open_atomically
 
 logger = logging.getLogger(__name__)
 
@@ -39,10 +38,10 @@ class ReplyCache:
             return
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
-            with open_output(self._path(request), []) as stream:
+            with open_atomically(self._path(request)) as stream:
                 entry = {"format_version": FORMAT_VERSION, "expires": time.time() + seconds, "reply": reply}
                 json.dump(entry, stream)
-        except (OSError, InputError) as error:
+        except OSError as error:
             self._is_writable = False
             logger.warning("warning: replies are not cached (%s); set %s to a folder", error, FOLDER_VARIABLE)
 

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from casper.errors import InputError
-from casper.reports.output import open_output
+from casper.output import open_atomically
 from casper.sources.addresses import Deployment, chain_name
 from casper.sources.downloads import Download, parse_json, read_download
 from casper.sources.proxies import follow_proxies
 from casper.sources.source import Source
 
 FORMAT_VERSION = 1
-SUFFIX = ".source.json"
+SOURCE_SUFFIX = ".source.json"
 
 
 class Fetched(NamedTuple):
@@ -37,13 +37,13 @@ class Fetched(NamedTuple):
 
 def save_source(fetched: Fetched, folder: Path) -> Path | None:
     """The file, named by the address and never by a path in the download, or None if none is written."""
-    path = folder / f"{fetched.deployment.address}{SUFFIX}"
+    path = folder / f"{fetched.deployment.address}{SOURCE_SUFFIX}"
     if path.exists() and not _holds(path, fetched.deployment):
         raise InputError(f"{path} exists and is not this contract on this chain; choose another --output")
     has_text = any(part.files for part in fetched.source.with_logic())
     if not has_text or (fetched.missing and path.exists()):  # the earlier file may be whole
         return None
-    with open_output(path, []) as stream:
+    with open_atomically(path) as stream:
         saved = {"format_version": FORMAT_VERSION, **fetched.deployment._asdict(), "replies": fetched.replies}
         json.dump(saved, stream, indent=1)
     return path

@@ -13,11 +13,11 @@ import pyarrow.parquet as pq
 from sklearn.model_selection import StratifiedKFold
 
 from casper.errors import InputError
+from casper.escaping import printable
 from casper.families.folds import family_folds
 from casper.graph.accounts import AccountGraph
 from casper.graph.building import is_merged_graph
 from casper.graph.study import open_study
-from casper.reports.escaping import printable
 from casper.sources.addresses import read_address
 from casper.sources.labels import UNLABELLED, cell, read_labels, require_both_classes
 from casper.sources.source import Source

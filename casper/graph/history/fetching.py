@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from casper.errors import InputError
-from casper.graph.history.download import Download, read_download, write_download
 from casper.graph.history.files import batch_of_records, check_row_count
 from casper.graph.history.merge import Export, merge
 from casper.graph.history.paging import Stretch, read_stretches
 from casper.graph.history.reading import read_history, settled
 from casper.graph.history.rows import is_between_accounts, read_rows
+from casper.graph.history.saved import Coverage, read_coverage, save_history
 from casper.graph.history.table import SCHEMA
 from casper.sources.addresses import read_address
 from casper.sources.explorer import Explorer
@@ -24,7 +24,7 @@ _SECONDS_BETWEEN_SAVES = 30
 
 def fetch_history(
     explorer: Explorer, address: str, path: Path, progress: Callable[[int], object] = lambda rows: None
-) -> Download:
+) -> Coverage:
     """Bring the history in `path` up to date. If this is stopped, what arrived is saved and marked.
 
     Args:
@@ -33,22 +33,22 @@ def fetch_history(
     Raises:
         InputError: If the explorer gives up, or `path` holds something else.
     """
-    download, table = _resume(path, Download(read_address(address), explorer.chain, explorer.name))
+    coverage, table = _resume(path, Coverage(read_address(address), explorer.chain, explorer.name))
     unsaved, saved_at = False, time.monotonic()
 
     def save(stopped: str | None) -> None:
-        download.stopped = stopped
-        write_download(path, download, settled(merge([Export(table)])))
+        coverage.stopped = stopped
+        save_history(path, coverage, settled(merge([Export(table)])))
 
     try:
         for kind, action in _ACTIONS.items():
-            for stretch in read_stretches(explorer, action, download.address, download.resume_from[kind]):
+            for stretch in read_stretches(explorer, action, coverage.address, coverage.resume_from[kind]):
                 table = _extended(
                     table, kind, stretch, f"{explorer.name}'s {action} from block {stretch.first_block}"
                 )
-                download.resume_from[kind] = stretch.last_block
+                coverage.resume_from[kind] = stretch.last_block
                 if stretch.crowded:
-                    download.crowded_blocks = sorted({*download.crowded_blocks, stretch.last_block})
+                    coverage.crowded_blocks = sorted({*coverage.crowded_blocks, stretch.last_block})
                 unsaved = True
                 progress(len(stretch.rows))
                 if time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
@@ -59,13 +59,13 @@ def fetch_history(
             save(str(error) if isinstance(error, InputError) else "it was interrupted")
         raise
     save(None)
-    return download
+    return coverage
 
 
-def _resume(path: Path, wanted: Download) -> tuple[Download, pa.Table]:
+def _resume(path: Path, wanted: Coverage) -> tuple[Coverage, pa.Table]:
     if not path.exists():
         return wanted, SCHEMA.empty_table()
-    saved = read_download(path)
+    saved = read_coverage(path)
     if saved is None:
         raise InputError(f"{path} exists and was not written by `casper fetch`; choose another --output")
     if (saved.address, saved.chain, saved.explorer) != (wanted.address, wanted.chain, wanted.explorer):

@@ -7,13 +7,13 @@ from pathlib import Path
 import pyarrow as pa
 
 from casper.errors import InputError
-from casper.graph.history.download import Download, read_download
 from casper.graph.history.files import check_row_count, read_batches
 from casper.graph.history.formats import CONTRACT_LIST, Format
 from casper.graph.history.merge import Export, merge
 from casper.graph.history.rows import is_between_accounts, read_contracts, read_rows
+from casper.graph.history.saved import read_coverage
 from casper.graph.history.table import SCHEMA, Gap, History, is_one_of
-from casper.sources import saved
+from casper.sources.saved import SOURCE_SUFFIX
 
 _SUFFIXES = (".parquet", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 
@@ -62,7 +62,7 @@ def list_files(paths: Iterable[str | Path]) -> list[Path]:
     for path in map(Path, paths):
         if path.is_dir():
             found = [p for p in sorted(path.glob("[!.]*")) if p.suffix.lower() in _SUFFIXES and p.is_file()]
-            found = [p for p in found if not p.name.endswith(saved.SUFFIX)]  # `casper fetch` saves both kinds
+            found = [p for p in found if not p.name.endswith(SOURCE_SUFFIX)]  # `casper fetch` saves both
             if not found:
                 raise InputError(f"{path} holds no Parquet, CSV or JSON file")
         elif path.is_file():
@@ -76,12 +76,12 @@ def list_files(paths: Iterable[str | Path]) -> list[Path]:
 
 
 def _downloaded(files: list[Path]) -> dict[str, Gap | None]:
-    downloads: list[Download] = [download for download in map(read_download, files) if download]
-    chains = sorted({download.chain for download in downloads})
+    coverages = list(filter(None, map(read_coverage, files)))
+    chains = sorted({coverage.chain for coverage in coverages})
     if len(chains) > 1:
         raise InputError(f"the files were fetched from chains {chains}; give one chain at a time")
     # One complete download of an address makes up for a broken one.
-    return {download.address: download.gap for download in sorted(downloads, key=lambda d: d.gap is None)}
+    return {item.address: item.gap for item in sorted(coverages, key=lambda item: item.gap is None)}
 
 
 def _cap_warnings(tables: dict[tuple[str, Format], pa.Table]) -> Iterator[str]:

@@ -13,7 +13,7 @@ from scanning import DOUBLER, ESCROW, shipped_detector
 from casper import Histories, InputError
 from casper.detection.fusion import SHIPPED_FUSION, Fusion, Stack
 from casper.graph import read_history
-from casper.graph.history.download import Download, write_download
+from casper.graph.history.saved import Coverage, save_history
 
 QUEUE = ledger(doubling([person(number) for number in range(10)]))
 OTHER = OTHER_CONTRACTS[0]
@@ -169,7 +169,7 @@ def test_another_task_or_chain_is_not_weighed(exports):
 
 
 def test_a_history_from_another_chain_is_refused(exports, tmp_path):
-    write_download(tmp_path / "saved.parquet", Download(TARGET, 56, "etherscan"), read_history(exports).table)
+    save_history(tmp_path / "saved.parquet", Coverage(TARGET, 56, "etherscan"), read_history(exports).table)
     with pytest.raises(InputError, match="from bsc and the source is from ethereum"):
         fused(Histories.read(tmp_path / "saved.parquet"), ESCROW, chain="ethereum")
 

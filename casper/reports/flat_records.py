@@ -1,11 +1,11 @@
-"""Writes flat records as a terminal table, JSON, JSON Lines or CSV."""
+"""The records of `casper graph`, as a terminal table, JSON, JSON Lines or CSV."""
 
 import csv
 import json
 from collections.abc import Callable, Sequence
 from typing import Any, TextIO
 
-from casper.reports.escaping import spreadsheet_text
+from casper.escaping import spreadsheet_text
 
 Records = Sequence[dict[str, Any]]
 _MOST_COLUMNS = 12
@@ -21,9 +21,8 @@ def _write_json(records: Records, stream: TextIO) -> None:
 
 def _write_csv(records: Records, stream: TextIO) -> None:
     def cell(value: Any) -> Any:
-        return (
-            spreadsheet_text("; ".join(value)) if isinstance(value, list) else value
-        )  # warnings quote files
+        # The only list is that of the warnings, which quote the input.
+        return spreadsheet_text("; ".join(value)) if isinstance(value, list) else value
 
     writer = csv.writer(stream, lineterminator="\n")
     writer.writerows([records[0], *(map(cell, record.values()) for record in records)])

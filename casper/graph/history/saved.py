@@ -9,14 +9,14 @@ import pyarrow.parquet as pq
 
 from casper.errors import InputError
 from casper.graph.history.table import Gap
-from casper.reports.output import open_output
+from casper.output import open_atomically
 
 FORMAT_VERSION = 1
 _KEY = b"casper.download"
 
 
 @dataclass
-class Download:
+class Coverage:
     """What a saved history covers.
 
     Attributes:
@@ -42,13 +42,13 @@ class Download:
         return None
 
 
-def write_download(path: Path, download: Download, table: pa.Table) -> None:
-    metadata = {_KEY: json.dumps({"format_version": FORMAT_VERSION, **asdict(download)})}
-    with open_output(path, []) as stream:
+def save_history(path: Path, coverage: Coverage, table: pa.Table) -> None:
+    metadata = {_KEY: json.dumps({"format_version": FORMAT_VERSION, **asdict(coverage)})}
+    with open_atomically(path) as stream:
         pq.write_table(table.replace_schema_metadata(metadata), stream.buffer)
 
 
-def read_download(path: Path) -> Download | None:
+def read_coverage(path: Path) -> Coverage | None:
     """None if `casper fetch` did not write the file."""
     try:
         stored = (pq.read_schema(path).metadata or {}).get(_KEY)
@@ -59,7 +59,7 @@ def read_download(path: Path) -> Download | None:
     try:
         fields = json.loads(stored)
         if fields.pop("format_version") == FORMAT_VERSION:
-            return Download(**fields)
+            return Coverage(**fields)
     except (ValueError, TypeError, KeyError, AttributeError):
         pass
     raise InputError(f"{path} is not in download format {FORMAT_VERSION}; remove it and fetch again")

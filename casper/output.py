@@ -1,4 +1,4 @@
-"""Opens a report's destination."""
+"""Writes files that appear only once they are whole."""
 
 import glob
 import os
@@ -13,7 +13,7 @@ from casper.errors import InputError
 
 @contextmanager
 def open_output(path: Path | None, inputs: Iterable[Path]) -> Iterator[TextIO]:
-    """Standard output, or a file that appears only once it is whole and never replaces an input."""
+    """What `--output` names, or with None, standard output. It never replaces an input."""
     if path is None:
         yield sys.stdout
         return
@@ -23,10 +23,14 @@ def open_output(path: Path | None, inputs: Iterable[Path]) -> Iterator[TextIO]:
         path.suffix.lower() == ".sol" or any(map(path.samefile, filter(os.path.exists, inputs)))
     ):
         raise InputError(f"{path} is an input or a source file; choose another --output")
-    if path.exists() and not path.is_file():  # a pipe or device, which must not be replaced
-        with path.open("w", encoding="utf-8") as stream:
-            yield stream
-        return
+    is_special = path.exists() and not path.is_file()  # a pipe or device, which must not be replaced
+    with path.open("w", encoding="utf-8") if is_special else open_atomically(path) as stream:
+        yield stream
+
+
+@contextmanager
+def open_atomically(path: Path) -> Iterator[TextIO]:
+    """If the writing fails, an earlier file at `path` stays as it was."""
     target = path.resolve()
     partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
     try:
