@@ -4,7 +4,6 @@ import json
 import logging
 import sys
 from argparse import Namespace
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,8 +12,9 @@ import dfg
 import solidity_aug
 from casper.cli.options import add_command
 from casper.errors import InputError
+from casper.escaping import printable
 from casper.sources.files import read_file
-from dfg.program import Links
+from casper.sources.source import Source
 from dfg.text import encode
 
 logger = logging.getLogger(__name__)
@@ -37,7 +37,11 @@ def add_commands(commands: Any) -> None:
 
 def graph(arguments: Namespace) -> int:
     """Print the data flow and the value flow of Solidity source."""
-    analysis = dfg.Analysis(*_read(arguments.files))
+    sources = list(map(_read, arguments.files))
+    analysis = dfg.Analysis(
+        {path: text for source in sources for path, text in source.files.items()},
+        {link: path for source in sources for link, path in source.links.items()},
+    )
     data = dfg.extract(analysis)
     if arguments.only == "value":  # what was not understood bears on both graphs
         data = replace(data, nodes=[], edges=[])
@@ -51,28 +55,27 @@ def graph(arguments: Namespace) -> int:
 
 def augment(arguments: Namespace) -> int:
     """Print an augmented view of a Solidity file."""
-    files, _ = _read([arguments.file])
-    source = next(iter(files.values()))
-    sys.stdout.buffer.write(encode(solidity_aug.augment(source, arguments.level, arguments.seed)))
+    source = _read(arguments.file)
+    text, *others = source.files.values()
+    if others and not source.has_main_file:
+        raise InputError(f"{source.id} holds several files; save the one to augment as a .sol file")
+    sys.stdout.buffer.write(encode(solidity_aug.augment(text, arguments.level, arguments.seed)))
     return 0
 
 
-def _read(paths: Iterable[Path]) -> tuple[dict[str, str], Links]:
-    files: dict[str, str] = {}
-    links: dict[tuple[str, str], str] = {}
-    for source in map(read_file, paths):
-        if source.problem:
-            raise InputError(source.problem)
-        path, text = next(iter(source.files.items()))
-        unit = dfg.parse(text)
-        if not unit.contracts + unit.functions + unit.imports:
-            raise InputError(f"{source.id} is empty, or is not Solidity")
-        if unit.errors:
-            logger.warning(
-                "%s does not parse at line %d; that part is passed over.",
-                path,
-                unit.file.line(unit.errors[0][0]),
-            )
-        files |= source.files
-        links |= source.links
-    return files, links
+def _read(path: Path) -> Source:
+    source = read_file(path)
+    if source.problem:
+        raise InputError(source.problem)
+    units = [dfg.parse(text, name) for name, text in source.files.items()]
+    if not any(unit.contracts or unit.functions or unit.imports for unit in units):
+        raise InputError(f"{source.id} is empty, or is not Solidity; give a contract's source")
+    for unit in (unit for unit in units if unit.errors):
+        logger.warning(
+            "%s does not parse at line %d; that part is passed over, so check that the file compiles.",
+            printable(unit.file.path),
+            unit.file.line(unit.errors[0][0]),
+        )
+    for note in source.notes:
+        logger.warning("warning: %s", printable(note))
+    return source

@@ -1,6 +1,5 @@
 """Reads an earlier report, and marks the results that it has already shown."""
 
-import csv
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -12,7 +11,7 @@ from casper.detection.result import Result
 from casper.errors import InputError
 from casper.escaping import spreadsheet_text
 from casper.reports.records import FORMAT_VERSION
-from casper.sources.headers import find_header
+from casper.sources.csv_files import column_name, find_header, rows_under
 
 Record = Mapping[str, Any]
 
@@ -41,7 +40,7 @@ class Baseline:
             raise InputError(
                 f"the baseline {path} cannot be read ({error.strerror}); check the path"
             ) from None
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError, csv.Error):
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise InputError(
                 f"the baseline {path} is not a whole UTF-8 report in format {FORMAT_VERSION}; "
                 "make one with --format json, jsonl, csv or sarif"
@@ -55,12 +54,11 @@ def _records(file: TextIO) -> Iterable[Record]:
     first = next(filter(str.strip, file), "")
     lines = chain([first], file)
     if not first.lstrip().startswith("{"):
-        header = find_header(lines, lambda cells: "format_version" in map(_column, cells))
+        header = find_header(lines, lambda cells: "format_version" in map(column_name, cells))
         if not header.line:
             raise ValueError("no header")
-        rows = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
-        columns = list(map(_column, header.cells))
-        return (dict(zip(columns, row, strict=False)) for row in rows if any(map(str.strip, row)))
+        columns = list(map(column_name, header.cells))
+        return (dict(zip(columns, row, strict=False)) for _, row in rows_under(header, lines, file.name))
     if _is_record(first):
         return map(json.loads, filter(str.strip, lines))
     report = json.loads("".join(lines))
@@ -74,7 +72,3 @@ def _is_record(line: str) -> bool:
         return "verdict" in json.loads(line)
     except ValueError:
         return False
-
-
-def _column(name: str) -> str:
-    return name.strip().lower()

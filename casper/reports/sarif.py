@@ -4,11 +4,11 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TextIO
 from urllib.parse import quote
 
+from casper import __version__
 from casper.detection.result import NOT_ASSESSED, Result
 from casper.reports.baseline import finding_key
 from casper.reports.records import FORMAT_VERSION, to_record
@@ -27,7 +27,8 @@ def write_sarif(results: Iterable[Result], stream: TextIO) -> None:
     findings = [_finding(result, artifacts) for result in results if severity(result) != CLEAR]
     rules = [_rule(name) for name in sorted({finding["ruleId"] for finding in findings})]
     run = {
-        "tool": {"driver": {"name": "CASPER", "version": version("casper-ponzi"), "rules": rules}},
+        "tool": {"driver": {"name": "CASPER", "version": __version__, "rules": rules}},
+        "columnKind": "unicodeCodePoints",  # the standard requires it, even where regions are whole lines
         "newlineSequences": ["\r\n", "\n", "\r"],
         "artifacts": artifacts.embedded,
         "results": findings,

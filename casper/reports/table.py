@@ -41,7 +41,7 @@ def write_table(results: Iterable[Result], stream: TextIO) -> None:
 def _copy_key(result: Result) -> str | None:
     """Constants can decide a verdict, so copies with different verdicts, or with a history, stay apart."""
     is_alone = not result.fingerprint or result.history
-    return None if is_alone else f"{result.fingerprint} {result.verdict} {result.in_baseline}"
+    return None if is_alone else f"{result.fingerprint} {result.verdict}"
 
 
 def _text(result: Result, is_coloured: bool) -> str:

@@ -1,4 +1,9 @@
-"""Files, projects, downloads, archives, tables and addresses -> sources -> the contracts to judge."""
+"""Files, projects, downloads, archives, tables and addresses -> sources -> the contracts to judge.
+
+`inputs` takes what the user named. `opening` asks `kinds` what a file is, and hands it to `files`,
+`projects`, `tables` or `lists`. JSON is read by `downloads`, imports are found by `resolver`, and an address
+goes through `lookup` to `explorer`. Each way ends in a `Source`, whose candidates `contracts` chooses.
+"""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain

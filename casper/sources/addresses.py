@@ -49,7 +49,7 @@ def read_address(text: str) -> str:
     """The address in lower case, which is how every table here spells it."""
     address = text.strip().lower()
     if not _ADDRESS.fullmatch(address):
-        raise InputError(f"{text[:80]!r} is not an address, which is 0x and 40 hexadecimal digits")
+        raise InputError(f"{text[:80]!r} is not an address; write it as 0x and 40 hexadecimal digits")
     return address
 
 

@@ -33,7 +33,7 @@ class Archive:
         self._files: dict[str, list[str]] = defaultdict(list)
         for member in members:
             self._add(member)
-        if self.is_file("/xl/workbook.xml") or self.is_file("/content.xml"):
+        if self.is_file("/xl/workbook.xml") or all(map(self.is_file, ("/mimetype", "/content.xml"))):
             raise InputError(f"{name} is a spreadsheet; save it as CSV in UTF-8")
 
     def entries(self, folder: str) -> tuple[list[str], list[str]]:
@@ -45,15 +45,15 @@ class Archive:
     def read(self, path: str, most: int) -> bytes:
         member = self._members[path]
         if member.flag_bits & 1:
-            raise OSError(errno.EACCES, "it is encrypted, so unpack the archive")
+            raise OSError(errno.ENOTSUP, "it is encrypted")
         # `zipfile` bounds the output of no other method.
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise OSError(errno.EINVAL, "it is not compressed by deflate, so unpack the archive")
+            raise OSError(errno.ENOTSUP, "it is not compressed by deflate")
         try:
             with self._zip.open(member) as file:
                 return file.read(most)
         except _DAMAGED as error:
-            raise OSError(errno.EIO, f"the archive is damaged: {error}") from None
+            raise OSError(errno.EBADMSG, f"the archive is damaged: {error}") from None
 
     def label(self, path: str) -> str:
         return f"{self._name}{path}".removesuffix("/")

@@ -141,12 +141,12 @@ class Explorer:
         cause = f"{self.url} replied with HTTP {status}"
         if status in (401, 402, 403):
             variable = self._service.key_variable
-            return Denied(f"{cause}; check the key in {variable}" if variable else cause)
+            return Denied(f"{cause}; check the {f'key in {variable}' if variable else 'URL'}")
         if status not in (408, 429) and status < 500:
             return ExplorerError(f"{cause}; check the URL and the chain")
         seconds = int(retry_after) if retry_after.isdecimal() else 0
         if seconds > _LONGEST_WAIT_SECONDS:
-            return Denied(f"{cause}, and asks for a wait of {seconds} seconds")
+            return Denied(f"{cause}, and asks for a wait of {seconds} seconds; try again after it")
         self._wait_at_least(seconds)
         return Busy(cause)
 

@@ -51,9 +51,7 @@ def remap(importer: str, imported: str, remappings: Iterable[Remapping]) -> str 
     if not fitting:
         return None
     _, prefix, target = max(reversed(fitting), key=lambda item: (len(item.context), len(item.prefix)))
-    # Foundry adds the slash that people leave off a target.
-    slash = "/" if target and prefix.endswith("/") else ""
-    return posixpath.normpath(target + slash + imported.removeprefix(prefix))
+    return posixpath.normpath(target + imported.removeprefix(prefix))
 
 
 def beside(importer: str, imported: str) -> str:

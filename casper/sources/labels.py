@@ -77,7 +77,7 @@ def read_classes(sources: Sequence[Source], negative: str | None = None, known: 
     ).lower()
     if unknown := [text for text in (first, *counts) if text not in names or text == "not_assessed"]:
         raise InputError(
-            f"{unknown[0]!r} cannot be a label here; the classes are {', '.join(names.values())}"
+            f"{unknown[0]!r} cannot be a label here; use one of the classes {', '.join(names.values())}"
         )
     if (words := [text for text in names if not text.isdecimal()]) and len(names) - len(words) > 1:
         raise InputError(
@@ -93,7 +93,7 @@ def require_both_classes(labels: np.ndarray, rows: str) -> None:
         ("the label 0, or the one that is not flagged", "the label 1, or another to flag")
     ):
         if label not in labels:
-            raise InputError(f"training needs two classes, and none of {rows} has {meaning}")
+            raise InputError(f"training needs two classes, and none of {rows} has {meaning}; add such rows")
 
 
 def _spelling(source: Source, column: str) -> str:
@@ -106,7 +106,7 @@ def _label_cells(sources: Sequence[Source]) -> list[str | None]:
         cause = (
             "no row has a `label`; name that column with --label-column"
             if sources
-            else "the data has no rows"
+            else "the data has no rows; give a table with `source` and `label`"
         )
         raise InputError(cause)
     return texts

@@ -5,7 +5,7 @@ import posixpath
 from dataclasses import dataclass
 from typing import Any
 
-from casper.sources.imports import Remapping, read_remappings
+from casper.sources.imports import Remapping, read_remappings, remap
 from casper.sources.trees import Tree
 
 logger = logging.getLogger(__name__)
@@ -17,6 +17,7 @@ SETTINGS_FILES = (
     "truffle-config.js",
     "truffle.js",
 )
+_TEST_SUFFIXES = (".t.sol", ".s.sol")
 _MOST_SETTINGS_BYTES = 1_000_000
 
 
@@ -35,6 +36,14 @@ class Layout:
     libraries: list[str]
     builds: list[str]
     tests: list[str]
+
+    def remapped(self, importer: str, imported: str) -> str | None:
+        """The whole path at which a remapping puts an import, if one does."""
+        target = remap(posixpath.relpath(importer, self.root), imported, self.remappings)
+        return target and posixpath.join(self.root, target)
+
+    def is_test(self, path: str) -> bool:
+        return path.endswith(_TEST_SUFFIXES) or any(path.startswith(f"{folder}/") for folder in self.tests)
 
 
 def read_layout(tree: Tree, folder: str) -> Layout | None:
@@ -57,11 +66,23 @@ def read_layout(tree: Tree, folder: str) -> Layout | None:
     configured = profile.get("remappings")
     return Layout(
         folder,
-        read_remappings([*(configured if isinstance(configured, list) else []), *listed]),
+        _foundry_remappings([*listed, *(configured if isinstance(configured, list) else [])]),
         outside_sources(libraries),
         outside_sources(folders("out", "out", "artifacts", "build", "cache")),
         outside_sources(folders("test", "test") + folders("script", "script")),
     )
+
+
+def _foundry_remappings(lines: list[object]) -> list[Remapping]:
+    """Unlike solc, Foundry keeps the first of two with one prefix, and ends each folder with a slash."""
+
+    def closed(path: str) -> str:
+        return path if not path or path.endswith(("/", ".sol")) else f"{path}/"
+
+    targets: dict[tuple[str, str], str] = {}
+    for context, prefix, target in read_remappings(lines):
+        targets.setdefault((context, closed(prefix)), closed(target))
+    return [Remapping(*key, target) for key, target in targets.items()]
 
 
 def _foundry_settings(tree: Tree, folder: str, present: list[str]) -> tuple[dict[str, Any], list[str]]:
@@ -78,7 +99,7 @@ def _foundry_settings(tree: Tree, folder: str, present: list[str]) -> tuple[dict
         return dict(tomllib.loads(text("foundry.toml")).get("profile", {}).get("default", {})), listed
     except (OSError, ValueError, TypeError, AttributeError, RecursionError) as error:
         logger.warning(
-            "warning: the settings in %r are unreadable, so the usual folders are assumed: %s",
+            "warning: the settings in %r are unreadable (%s), so the usual folders are assumed; mend them",
             tree.label(folder),
             error,
         )

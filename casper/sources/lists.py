@@ -8,7 +8,7 @@ from pathlib import Path
 
 from casper.errors import InputError
 from casper.sources.addresses import is_deployment
-from casper.sources.headers import LINES_ABOVE_HEADER
+from casper.sources.csv_files import LINES_ABOVE_HEADER
 
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//).*")
 _WORD = re.compile(r"[^\s,;|\"'\[\]]+")
@@ -47,8 +47,10 @@ def read_addresses(names: Sequence[str]) -> Iterator[str]:
             if not entries:
                 raise InputError(f"{name} lists no addresses; put one at the start of each line, in UTF-8")
             yield from entries
-        else:
+        elif is_deployment(name.strip()):
             yield name
+        else:
+            raise InputError(f"{name[:200]} is not an address, a link or a file; check its spelling")
 
 
 def _is_entry(line: str) -> bool:

@@ -22,8 +22,7 @@ logger = logging.getLogger(__name__)
 
 # Beside a project's sources, these are its settings and build products.
 _DOWNLOAD_SUFFIXES = (".json", ".zip")
-_DOWNLOAD_KEY = re.compile(r'"(?:SourceCode|source_code|sources|content|status)"\s*:')
-_TEST_SUFFIXES = (".t.sol", ".s.sol")
+_DOWNLOAD_KEY = re.compile(r'"(?:SourceCode|source_code|sources|content|status|replies)"\s*:')
 
 
 def read_project(tree: Tree, top: str) -> Stream:
@@ -127,11 +126,8 @@ class _Project:
         return name.endswith(SOURCE_SUFFIXES) and not name.startswith("._")  # macOS's shadow of a file
 
     def _is_test(self, path: str) -> bool:
-        if not (layout := self._layout_of(path)):
-            return False
-        return path.endswith(_TEST_SUFFIXES) or path.startswith(
-            tuple(f"{folder}/" for folder in layout.tests)
-        )
+        layout = self._layout_of(path)
+        return layout is not None and layout.is_test(path)
 
     def _note_failure(self, folder: str, error: OSError) -> None:
         self.failures.append(Source(self._tree.label(folder), problem=unreadable("the folder", error)))

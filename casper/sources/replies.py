@@ -53,7 +53,8 @@ def unwrap(reply: Any) -> list[dict[str, Any]]:
     words = f"{reply['message']}: {result}" if isinstance(result, str) else str(reply["message"])
     for pattern, error in _ERRORS.items():
         if re.search(pattern, words.lower()):
-            raise error(f"the explorer said: {words[:300]}")
+            advice = "; check the API key, and that its plan covers the chain" if error is Denied else ""
+            raise error(f"the explorer said: {words[:300]}{advice}")
     if status == "0" and (result == [] or _EMPTY.search(words.lower())):
         return []
     raise ExplorerError(f"the explorer gave no rows, and said: {words[:300]}")

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
 
-from casper.sources.imports import beside, closest_endings, find_imports, remap, without_comments
+from casper.sources.imports import beside, closest_endings, find_imports, without_comments
 from casper.sources.layouts import Layout, read_layout
 from casper.sources.source import Source
 from casper.sources.trees import Tree, folders_above, read_text, unreadable, walk
@@ -30,12 +30,12 @@ class Resolver:
     def __init__(self, tree: Tree, folder: str | None = None) -> None:
         self._tree, self._folder = tree, folder
         self.layout_at = cache(lambda folder: read_layout(tree, folder))
-        self._index = cache(lambda folder: _Index(tree, folder))
+        self._index = cache(lambda folder: _Index(tree, folder, self.layout_at(folder)))
 
     def gather(self, main: str, text: str) -> Source:
         label = self._tree.label
         texts, links, notes = {main: text}, {}, []
-        needed, unresolved = [main], False
+        needed, unresolved, lacks_dependency = [main], False, False
 
         def add(path: str) -> None:
             if path not in texts and sum(map(len, texts.values())) <= MOST_SOURCE_BYTES:
@@ -47,13 +47,15 @@ class Resolver:
                 importer = needed.pop(0)
                 for imported in find_imports(texts[importer]):
                     path = self._at_its_place(main, importer, imported)
-                    if not path and (path := self._by_ending(main, importer, imported)):
+                    if not path and self._is_remapped(main, importer, imported):
+                        lacks_dependency = True  # a namesake elsewhere is other code, and may hide a payout
+                    elif not path and (path := self._by_ending(main, importer, imported)):
                         notes.append(f"the import {imported} is not at its path, so {label(path)} was used")
                     if path:
                         add(path)
                         links[label(importer), imported] = label(path)
                     unresolved |= not path
-                if unresolved and not needed:
+                if unresolved and not needed and not lacks_dependency:
                     for name, path in self._by_name(main, texts):
                         notes.append(f"no import leads to {name}, so the one in {label(path)} was used")
                         add(path)
@@ -62,22 +64,26 @@ class Resolver:
         files = {label(path): text for path, text in texts.items()}
         return Source(label(main), files, links=links, on_disk=self._tree.on_disk, notes=tuple(notes))
 
-    def project_of(self, path: str) -> Layout | None:
+    def _project_of(self, path: str) -> Layout | None:
         return next(filter(None, map(self.layout_at, folders_above(path))), None)
 
     def _at_its_place(self, main: str, importer: str, imported: str) -> str | None:
         places = map(posixpath.normpath, self._places(main, importer, imported))
         # An import must not pull any other kind of file on this disk into a report.
-        return next((path for path in places if is_solidity(path) and self._tree.is_file(path)), None)
+        return next((path for path in places if _is_solidity(path) and self._tree.is_file(path)), None)
+
+    def _is_remapped(self, main: str, importer: str, imported: str) -> bool:
+        layout = self._project_of(main)
+        return bool(layout and layout.remapped(importer, imported))
 
     def _places(self, main: str, importer: str, imported: str) -> Iterator[str]:
         if imported.startswith(("./", "../")):
             yield beside(importer, imported)
             return
         # A dependency is compiled with the project's remappings, and its own fill the gaps.
-        for layout in filter(None, [self.project_of(main), self.project_of(importer)]):
-            if target := remap(posixpath.relpath(importer, layout.root), imported, layout.remappings):
-                yield posixpath.join(layout.root, target)
+        for layout in filter(None, [self._project_of(main), self._project_of(importer)]):
+            if target := layout.remapped(importer, imported):
+                yield target
             yield posixpath.join(layout.root, imported)
             package, _, rest = imported.partition("/")
             for library in layout.libraries:
@@ -89,7 +95,7 @@ class Resolver:
             yield from (posixpath.join(folder, packages, imported) for packages in _PACKAGE_FOLDERS)
 
     def _surroundings(self, main: str) -> "_Index | None":
-        folder = layout.root if (layout := self.project_of(main)) else self._folder
+        folder = layout.root if (layout := self._project_of(main)) else self._folder
         return self._index(folder) if folder else None
 
     def _by_ending(self, main: str, importer: str, imported: str) -> str | None:
@@ -108,18 +114,18 @@ class Resolver:
                 yield decode(name), path
 
 
-def is_solidity(path: str) -> bool:
+def _is_solidity(path: str) -> bool:
     return path.lower().endswith(".sol")
 
 
 class _Index:
-    """Every Solidity file under a folder, dependencies included. Made only when an import is misplaced."""
+    """The Solidity files under a folder that a misplaced import may mean. A test's mocks are not such."""
 
-    def __init__(self, tree: Tree, folder: str) -> None:
+    def __init__(self, tree: Tree, folder: str, layout: Layout | None) -> None:
         self._tree = tree
         self.by_file_name: dict[str, list[str]] = defaultdict(list)
         for path in walk(tree, folder, lambda inner: not inner.endswith("/.git"), lambda *_: None):
-            if is_solidity(path):
+            if _is_solidity(path) and not (layout and layout.is_test(path)):
                 self.by_file_name[posixpath.basename(path)].append(path)
 
     @cached_property

@@ -1,8 +1,8 @@
 """Reads tables of contracts: Parquet, CSV, JSON Lines and JSON. Rows are streamed."""
 
-import csv
 import io
 import json
+import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -10,8 +10,8 @@ from itertools import chain, zip_longest
 from typing import IO, Any, TextIO
 
 from casper.errors import InputError
+from casper.sources.csv_files import column_name, find_header, rows_under
 from casper.sources.downloads import parse_json
-from casper.sources.headers import find_header
 from casper.sources.source import Fetch, Source, Stream
 from casper.sources.texts import source_of_text
 from casper.sources.trees import MOST_DOWNLOAD_BYTES
@@ -37,13 +37,13 @@ def read_table(name: str, kind: str, file: IO[bytes], fetch: Fetch | None) -> St
     rows, count = READERS[kind](name, file, fetch is not None)
     first = next(rows, None)
     if first is None:
-        raise InputError(f"{name} has no rows")
+        raise InputError(f"{name} has no rows; add one for each contract")
     numbered = enumerate(chain([first], rows), 1)
     return Stream((row_source(f"{name}:{number}", row, fetch) for number, row in numbered), count)
 
 
 def is_header(names: Iterable[str], addresses_serve: bool = True) -> bool:
-    columns = set(map(_column, names))
+    columns = set(map(column_name, names))
     return "source" in columns or (addresses_serve and _address_column(columns) is not None)
 
 
@@ -55,8 +55,9 @@ def row_source(place: str, row: Row, fetch: Fetch | None = None) -> Source:
     """`place` is its id, unless it has one."""
     if isinstance(row, str):
         return Source(place, problem=row)
-    cells = {_column(name): value for name, value in row.items()}
+    cells = {column_name(name): value for name, value in row.items()}
     id_, contract, network = (_text(cells.get(name)) for name in ("id", "contract", "chain"))
+    network = network and network.removesuffix(".0")  # a column of ids with a blank in it is saved as floats
     column = None if "source" in cells else _address_column(cells)
     text = cells.pop("source", None)
     if fetch and column:
@@ -70,10 +71,6 @@ def row_source(place: str, row: Row, fetch: Fetch | None = None) -> Source:
     return replace(source, contract=contract or source.contract, chain=network or source.chain, columns=cells)
 
 
-def _column(name: str) -> str:
-    return name.strip().lower()
-
-
 def _address_column(columns: Collection[str]) -> str | None:
     return (
         next(filter(_ADDRESS_COLUMN.fullmatch, columns), None)
@@ -83,17 +80,20 @@ def _address_column(columns: Collection[str]) -> str | None:
 
 
 def _text(cell: object) -> str | None:
-    return None if cell is None else str(cell).strip() or None
+    is_blank = cell is None or (isinstance(cell, float) and math.isnan(cell))  # as pandas writes a blank
+    return None if is_blank else str(cell).strip() or None
 
 
 def _check_columns(name: str, names: Iterable[str], addresses_serve: bool) -> None:
-    columns = list(map(_column, names))
+    columns = list(map(column_name, names))
     if not is_header(columns, addresses_serve):
         wanted = "`source` column" + ", and no `address` column of contracts" * addresses_serve
-        raise InputError(f"{name} has no {wanted}; its columns are: {', '.join(columns)[:200]}")
+        raise InputError(
+            f"{name} has no {wanted}; rename the right one of its columns: {', '.join(columns)[:200]}"
+        )
     for column in ("id", "source", "label"):
         if columns.count(column) > 1:
-            raise InputError(f"{name} has more than one `{column}` column")
+            raise InputError(f"{name} has more than one `{column}` column; rename all but one")
     if "source" not in columns and len(list(filter(_ADDRESS_COLUMN.fullmatch, columns))) > 1:
         raise InputError(f"{name} has more than one column of addresses; keep the contracts' one")
 
@@ -102,7 +102,7 @@ def _parquet_rows(name: str, file: IO[bytes], addresses_serve: bool) -> Rows:
     import pyarrow.parquet  # slow to import, and a scan of files does not need it
 
     def unreadable(error: Exception) -> InputError:
-        return InputError(f"{name} is not a readable Parquet file: {error}")
+        return InputError(f"{name} is not a readable Parquet file ({error}); export it again")
 
     def rows() -> Iterator[Row]:
         try:
@@ -122,28 +122,21 @@ def _parquet_rows(name: str, file: IO[bytes], addresses_serve: bool) -> Rows:
 
 def _csv_rows(name: str, file: IO[bytes], addresses_serve: bool) -> Rows:
     def rows() -> Iterator[Row]:
-        reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
-        try:
-            for cells in reader:
-                if any(cell.strip() for cell in cells[len(header) :]):
-                    yield f"the row has {len(cells)} cells under {len(header)} columns; check its quotes"
-                elif any(cell.strip() for cell in cells) and cells != header:  # joined files repeat it
-                    yield dict(zip_longest(header, cells[: len(header)]))
-        except csv.Error as error:
-            place = f"line {line + reader.line_num}"
-            raise InputError(f"{name} is not valid CSV at {place} ({error}); check its quotes") from error
+        for _, cells in rows_under(header, text, name):
+            if any(map(str.strip, cells[len(columns) :])):
+                yield f"the row has {len(cells)} cells under {len(columns)} columns; check its quotes"
+            elif cells != columns:  # joined files repeat the header
+                yield dict(zip_longest(columns, cells[: len(columns)]))
 
     text = as_text(file)
-    # A line of export details, as in `Address,0x...`, is no header.
-    header, separator, line = find_header(
-        text, lambda cells: is_header(cells, addresses_serve) and not any(c.startswith("0x") for c in cells)
-    )
-    if not header:
+    header = find_header(text, lambda cells: is_header(cells, addresses_serve))
+    columns = header.cells
+    if not columns:
         raise InputError(f"{name} is empty; export it again")
-    if not line and any("\0" in cell for cell in header):
+    if not header.line and any("\0" in cell for cell in columns):
         raise InputError(f"{name} is not UTF-8 text; save it as UTF-8")
-    _check_columns(name, header, addresses_serve)
-    if not line:
+    _check_columns(name, columns, addresses_serve)
+    if not header.line:
         raise InputError(f"{name} has no header; put a line with `id,source` above its rows")
     return rows(), None
 
@@ -166,11 +159,11 @@ def _check_objects(name: str, rows: Iterable[Row], addresses_serve: bool) -> Non
     """Each object names its own columns, so the table lacks `source` only if every one does."""
     names: dict[str, None] = {}
     for row in rows:
-        names |= {} if isinstance(row, str) else dict.fromkeys(map(_column, row))
+        names |= {} if isinstance(row, str) else dict.fromkeys(map(column_name, row))
         if is_header(names, addresses_serve):
             break
     if not names:
-        raise InputError(f"{name} has no rows: each line must be a UTF-8 JSON object with a `source`")
+        raise InputError(f"{name} has no rows; make each line a UTF-8 JSON object with a `source`")
     _check_columns(name, names, addresses_serve)
 
 

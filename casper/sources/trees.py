@@ -12,6 +12,14 @@ from dfg.text import decode
 # A download holds all of a contract's files, and JSON's escapes.
 MOST_DOWNLOAD_BYTES = 32_000_000
 
+_ADVICE: dict[int | None, str] = {
+    errno.ENOENT: "check the path",
+    errno.EACCES: "check its permissions",
+    errno.EINVAL: "give a plain file in its place",
+    errno.ENOTSUP: "unpack the archive, and scan the folder",
+    errno.EBADMSG: "download it again",
+}
+
 
 class Tree(Protocol):
     """Reading and listing raise `OSError`."""
@@ -77,7 +85,8 @@ def read_text(tree: Tree, path: str) -> str:
 
 
 def unreadable(name: object, error: OSError) -> str:
-    return f"cannot read {name} ({error.strerror or error}); mend that, and try again"
+    advice = _ADVICE.get(error.errno, "mend that, and try again")
+    return f"cannot read {name} ({error.strerror or error}); {advice}"
 
 
 def walk(

@@ -1,12 +1,11 @@
 """Opens Parquet, CSV and JSON files as batches of raw columns. The content tells which it is."""
 
-import csv
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -14,7 +13,8 @@ import pyarrow.parquet as pq
 from casper.errors import InputError
 from casper.graph.history.formats import TOKEN_COLUMNS, Format, column_key, recognise
 from casper.graph.history.values import as_text
-from casper.sources.headers import find_header
+from casper.sources.csv_files import find_header, rows_under
+from casper.sources.languages import is_json
 from casper.sources.replies import ExplorerError, is_reply, unwrap
 
 MOST_ROWS = 2_000_000
@@ -50,9 +50,7 @@ def read_batches(path: Path) -> Iterator[Batch]:
         raise InputError(f"{path} is neither Parquet nor UTF-8 text; unpack it, or save it as CSV in UTF-8")
     if path.stat().st_size > MOST_TEXT_BYTES:
         raise InputError(f"{path} is over {MOST_TEXT_BYTES >> 30} GB; export only the contracts under study")
-    return (
-        _json_batches(path) if re.match(rb"(\xef\xbb\xbf)?\s*(\{|\[\s*[]{])", start) else _csv_batches(path)
-    )
+    return _json_batches(path) if is_json(start.decode(errors="replace")) else _csv_batches(path)
 
 
 def check_row_count(count: int, where: object) -> None:
@@ -73,13 +71,14 @@ def _layout(export: object, header: Sequence[str]) -> tuple[Format, dict[str, st
     format_ = recognise(keys)
     if format_ is None:
         raise InputError(
-            f"{export} is not a known export of transactions; its columns are: {', '.join(header)[:200]}"
+            f"{export} is not a known export of transactions; its columns are: {', '.join(header)[:200]}; "
+            "give an explorer's export with its own header, or use `casper fetch --transactions`"
         )
     used = {*format_.roles(keys).values(), *format_.outcomes}
     names = {key: name for key, name in zip(keys, header, strict=True) if key in used}
     for key, name in names.items():
         if keys.count(key) > 1:
-            raise InputError(f"{export} has more than one `{name}` column")
+            raise InputError(f"{export} has more than one `{name}` column; rename all but one")
     return format_, names
 
 
@@ -98,7 +97,7 @@ def _parquet_batches(path: Path) -> Iterator[Batch]:
                 yield Batch(str(path), format_, names, columns, range(first, first + len(rows)))
                 first += len(rows)
     except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{path} is not a readable Parquet file: {error}") from error
+        raise InputError(f"{path} is not a readable Parquet file ({error}); export it again") from error
 
 
 def _flat(column: pa.Array) -> pa.Array:
@@ -115,13 +114,15 @@ def _json_batches(path: Path) -> Iterator[Batch]:
             try:
                 rows = unwrap(value)
             except ExplorerError as error:
-                raise InputError(f"{path} holds an error, not transactions; {error}") from None
+                raise InputError(
+                    f"{path} holds an error, not transactions ({error}); download it again"
+                ) from None
             if rows:
                 yield batch_of_records(str(path) if number == 1 else f"{path}, reply {number}", rows)
         elif isinstance(value, dict):
             records.append(value)
         else:
-            raise InputError(f"{path}: item {number} is not a JSON object")
+            raise InputError(f"{path}: item {number} is not a JSON object; mend it or remove it")
         if len(records) == _BATCH_ROWS:
             yield batch_of_records(str(path), records, first)
             records, first = [], first + _BATCH_ROWS
@@ -138,17 +139,18 @@ def _json_values(path: Path) -> Iterator[Any]:
         try:
             value, end = decoder.raw_decode(text, start.start())
         except (ValueError, RecursionError) as error:
-            raise InputError(f"{path} is not valid JSON: {error}") from None
+            raise InputError(f"{path} is not valid JSON ({error}); download it again") from None
         yield from value if isinstance(value, list) else [value]
 
 
 def _csv_batches(path: Path) -> Iterator[Batch]:
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        header, separator, header_line = find_header(file, _is_header)
-        if not header:
+        found = find_header(file, lambda cells: recognise(list(map(column_key, cells))))
+        if not (header := found.cells):
             raise InputError(f"{path} is empty; export it again")
         format_, names = _layout(path, header)
         used = [header.index(name) for name in names.values()]
+        named = max(number for number, name in enumerate(header, 1) if name.strip())
         export, rows, lines = str(path), list[list[str]](), list[int]()
 
         def batch() -> Batch:
@@ -157,7 +159,12 @@ def _csv_batches(path: Path) -> Iterator[Batch]:
             }
             return Batch(export, format_, names, columns, lines, "line")
 
-        for line, cells in _csv_rows(path, file, separator, header_line, header):
+        for line, cells in rows_under(found, file, path):
+            if len(cells) < named or any(map(str.strip, cells[len(header) :])):
+                raise InputError(
+                    f"{path}, line {line}: expected {named} cells, found {len(cells)}; "
+                    "mend the row if it is cut off or has a stray separator, and otherwise remove it"
+                )
             row = [cells[index] for index in used]
             is_header = row[-1] == header[used[-1]]
             if is_header or len(rows) == _BATCH_ROWS:
@@ -169,27 +176,3 @@ def _csv_batches(path: Path) -> Iterator[Batch]:
                 rows.append(row)
                 lines.append(line)
         yield batch()
-
-
-def _csv_rows(
-    path: Path, file: TextIO, separator: str, above: int, header: list[str]
-) -> Iterator[tuple[int, list[str]]]:
-    named = max(number for number, name in enumerate(header, 1) if name.strip())
-    reader = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        for cells in reader:
-            if not any(map(str.strip, cells)):
-                continue
-            if len(cells) < named or any(map(str.strip, cells[len(header) :])):
-                raise InputError(
-                    f"{path}, line {above + reader.line_num}: expected {named} cells, found {len(cells)}; "
-                    "the row is cut off, has a stray separator, or is not a transaction"
-                )
-            yield above + reader.line_num, cells
-    except csv.Error as error:
-        raise InputError(f"{path}, line {above + reader.line_num}: not valid CSV: {error}") from None
-
-
-def _is_header(cells: list[str]) -> bool:
-    # A line of export details, as in `Address,0x...`, is no header.
-    return not any(cell.startswith("0x") for cell in cells) and bool(recognise(list(map(column_key, cells))))

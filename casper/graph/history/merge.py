@@ -88,7 +88,7 @@ def _refuse_conflict(rows: pa.Table, groups: np.ndarray, names: Sequence[str]) -
             raise InputError(
                 f"transaction {rows['tx_hash'][row]} has two values of `{name}`, "
                 f"{rows[name][int(first[row])]} and {rows[name][row]}; "
-                "the files are from different chains, or one was edited or rounded"
+                "give files from one chain, and export again any that was edited or rounded"
             )
 
 

@@ -64,13 +64,13 @@ def list_files(paths: Iterable[str | Path]) -> list[Path]:
             found = [p for p in sorted(path.glob("[!.]*")) if p.suffix.lower() in _SUFFIXES and p.is_file()]
             found = [p for p in found if not p.name.endswith(SOURCE_SUFFIX)]  # `casper fetch` saves both
             if not found:
-                raise InputError(f"{path} holds no Parquet, CSV or JSON file")
+                raise InputError(f"{path} holds no Parquet, CSV or JSON file; name the folder that has them")
         elif path.is_file():
             found = [path]
+        elif path.exists():
+            raise InputError(f"{path} is not a file; save it as one")
         else:
-            raise InputError(
-                f"{path} is not a file; save it as one" if path.exists() else f"{path} does not exist"
-            )
+            raise InputError(f"{path} does not exist; check the path")
         files |= {file.resolve(): file for file in found}
     return list(files.values())
 
@@ -92,7 +92,10 @@ def _cap_warnings(tables: dict[tuple[str, Format], pa.Table]) -> Iterator[str]:
     ended = {listing(f, rows) for (_, f), rows in tables.items() if len(rows) not in f.row_caps}
     for (export, format_), rows in tables.items():
         if listing(format_, rows) not in ended:
-            yield f"{export} has exactly {len(rows):,} rows, the most that an explorer gives; more may follow"
+            yield (
+                f"{export} has exactly {len(rows):,} rows, the most that an explorer gives; "
+                "more may follow, so add the next page, or use `casper fetch --transactions`"
+            )
 
 
 def _table_warnings(table: pa.Table, left_out: int) -> Iterator[str]:
@@ -102,6 +105,6 @@ def _table_warnings(table: pa.Table, left_out: int) -> Iterator[str]:
         yield f"{unknown:,} calls have no success flag and count as successful; add the traces"
     internal = is_one_of(table["kind"], "internal")
     if len(table) and not internal.any():
-        yield "there are no internal transactions, which is where a contract's payouts are listed"
+        yield "there are no internal transactions, which is where a contract's payouts are listed; add them"
     elif len(table) and internal.all():
-        yield "there are only internal transactions; deposits are mostly among the ordinary ones"
+        yield "there are only internal transactions; add the ordinary ones, which hold most deposits"

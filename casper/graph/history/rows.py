@@ -165,4 +165,6 @@ class _Cells:
 
     def _error(self, row: int, column: str, cause: str) -> InputError:
         batch = self.batch
-        return InputError(f"{batch.export}, {batch.unit} {batch.places[row]}, column `{column}`: {cause}")
+        place = f"{batch.export}, {batch.unit} {batch.places[row]}, column `{column}`"
+        advice = "" if "; " in cause else "; correct the cell, or export the file again"
+        return InputError(f"{place}: {cause}{advice}")

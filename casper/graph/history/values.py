@@ -1,4 +1,8 @@
-"""Reads one cell. Each function takes stripped text, and raises ValueError with the reason it cannot."""
+"""Reads one cell.
+
+Each function takes stripped text, and raises ValueError with the reason it cannot. Where there is more to
+advise than to correct the cell, that follows a semicolon.
+"""
 
 import re
 from collections.abc import Callable, Iterable

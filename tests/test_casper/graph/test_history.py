@@ -223,7 +223,7 @@ def test_csv_as_a_spreadsheet_saves_it(text, tmp_path):
     [
         (WEB.replace('"5"', '"n/a"'), r"line 3, column `Value_IN\(ETH\)`: 'n/a' is not an amount"),
         (WEB.replace('"10"', '"10.000"'), "decimals or thousands"),
-        (WEB.replace('"5"', '"-5"'), "is not an amount"),
+        (WEB.replace('"5"', '"-5"'), "is not an amount.*; correct the cell"),
         (WEB.replace('"5"', '""'), "line 3.*the cell is empty"),
         (WEB.replace("1.000000000000000001", "1,500"), "decimals or thousands"),
         (WEB.replace("1.000000000000000001", "1.0000000000000000001"), "more than 18 decimals"),

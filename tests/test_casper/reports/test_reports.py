@@ -161,6 +161,7 @@ def test_sarif_leads_from_the_deposit_to_the_payout(sarif, tmp_path):
                 else read(tmp_path / unquote(file["uri"]))
             )
             assert region["snippet"]["text"] in text.splitlines()[region["startLine"] - 1]
+    assert run["columnKind"] == "unicodeCodePoints"
     assert run["artifacts"][0]["location"] == {"uri": "download.json/etc/Club.sol"}
     assert (downloaded["baselineState"], unread["baselineState"], unread["level"]) == (
         "unchanged",

@@ -127,3 +127,19 @@ def test_unusable_json_says_why(value, cause):
 def test_a_cut_download_in_a_folder_is_reported_and_other_json_is_not(tmp_path):
     write(tmp_path, {"a.json": json.dumps(STANDARD)[:-40], "abi.json": "[1, 2]", "tsconfig.json": "{/**/}"})
     assert verdicts_of(tmp_path) == [(None, "not_assessed")]
+
+
+def test_a_saved_source_that_is_cut_or_emptied_is_reported_in_a_folder(tmp_path):
+    saved = json.dumps({"format_version": 1, "address": "0x" + "c" * 40, "chain": 1, "replies": {}})
+    write(tmp_path, {"a.source.json": saved, "b.source.json": saved[:-2], "c.sol": ESCROW})
+    assert verdicts_of(tmp_path) == [(None, "not_assessed"), (None, "not_assessed"), ("Escrow", "not_ponzi")]
+
+
+def test_dfg_reads_every_file_of_a_download_and_augment_does_not_pick_one(run, tmp_path, caplog):
+    files = {"Empty.sol": "pragma solidity ^0.8.0;", "Broken.sol": "contract B { function (", **FILES}
+    write(tmp_path, {"a.json": standard_json(files)})
+    status, output, _ = run("dfg", tmp_path / "a.json")
+    assert (status, "queue" in {node["name"] for node in json.loads(output)["nodes"]}) == (0, True)
+    assert "Broken.sol does not parse at line 1" in caplog.text
+    status, output, errors = run("augment", tmp_path / "a.json", "--level", "weak")
+    assert (status, output, "holds several files" in errors) == (2, "", True)

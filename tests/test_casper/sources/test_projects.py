@@ -10,11 +10,25 @@ from casper.sources import archives, read_sources
 PONZI_CLUB = [("Club", "ponzi")]
 PROJECTS = {
     "foundry remappings.txt": {
-        "remappings.txt": "\ufeff@kit/=lib/old/\r\n\r\n@kit/=lib/kit-v2/src\r\n",
+        "remappings.txt": "\ufeff@kit/=lib/kit-v2/src\r\n\r\n@kit/=lib/old/\r\n",
         "src/Club.sol": club('import "@kit/Queue.sol";'),
         "lib/kit-v2/src/Queue.sol": QUEUE,
         "lib/old/Queue.sol": HARMLESS_QUEUE,
         "lib/old/Escrow.sol": ESCROW,
+    },
+    "remappings.txt before foundry.toml, and prefixes of whole folders": {
+        "remappings.txt": "@kit=lib/new\n@kit/core/Q=lib/old/Q",
+        "foundry.toml": '[profile.default]\nremappings = ["@kit/=lib/old/"]',
+        "src/Club.sol": club('import "@kit/core/Queue.sol";'),
+        "lib/new/core/Queue.sol": QUEUE,
+        "lib/old/core/Queue.sol": HARMLESS_QUEUE,
+        "lib/old/Queue.sol": HARMLESS_QUEUE,
+    },
+    "a remapped file": {
+        "remappings.txt": "Line.sol=lib/new/Queue.sol",
+        "src/Club.sol": club('import "Line.sol";'),
+        "lib/new/Queue.sol": QUEUE,
+        "lib/old/Queue.sol": HARMLESS_QUEUE,
     },
     "foundry.toml with a context": {
         "foundry.toml": '[profile.default]\nsrc = "code"\nlibs = ["deps"]\n'
@@ -96,6 +110,21 @@ def test_a_misplaced_import_is_noted_and_never_guessed_between_two(tmp_path):
     assert verdicts_of(tmp_path) == [("Club", "not_assessed")]
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"hardhat.config.js": "", "test/mocks/Queue.sol": HARMLESS_QUEUE},
+        {"foundry.toml": "", "src/Mock.t.sol": HARMLESS_QUEUE},
+        {"remappings.txt": "@kit/=lib/kit/src/", "lib/other/Queue.sol": HARMLESS_QUEUE},
+    ],
+    ids=["a mock by its path", "a mock by its name", "another library"],
+)
+def test_nothing_stands_in_for_a_dependency_that_is_not_installed(files, tmp_path):
+    write(tmp_path, files | {"src/Club.sol": club('import "@kit/Queue.sol";')})
+    [result] = results_of(tmp_path)
+    assert (result.verdict, "with its dependencies" in result.reason) == ("not_assessed", True)
+
+
 def test_lib_is_a_dependency_only_under_foundry(tmp_path):
     write(tmp_path, {"lib/Doubler.sol": DOUBLER, "test/Escrow.sol": ESCROW})
     assert verdicts_of(tmp_path) == [("Doubler", "ponzi"), ("Escrow", "not_ponzi")]
@@ -140,6 +169,7 @@ def test_a_member_that_cannot_be_read_does_not_stop_the_others(tmp_path):
     )
     write(tmp_path, {"a.zip": data.replace(b"contract Escrow", b"contract Escrov")})
     damaged, sound, inner = results_of(tmp_path / "a.zip")
+    assert damaged.reason.endswith("; download it again.")
     assert ("damaged" in damaged.reason, sound.verdict, "unpack" in inner.reason) == (True, "ponzi", True)
 
 
@@ -152,9 +182,11 @@ def test_a_member_that_cannot_be_read_does_not_stop_the_others(tmp_path):
         (zipped({f"{number}.sol": "" for number in range(11)}), "10 files"),
         (zipped({"a/" * 200 + "a.sol": ESCROW}), "nested folders"),
         (zipped({"xl/workbook.xml": ""}), "save it as CSV"),
+        (zipped({"mimetype": "", "content.xml": ""}), "save it as CSV"),
+        (zipped({"content.xml": ""}), "no .sol files"),
         (zipped({"notes.txt": ""}), "no .sol files"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_unusable_archives(data, cause, tmp_path, monkeypatch):
     monkeypatch.setattr(archives, "MOST_UNPACKED_BYTES", 10_000)

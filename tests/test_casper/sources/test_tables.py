@@ -60,6 +60,20 @@ def test_parquet_and_jsonl(tmp_path):
     assert contents(read(tmp_path / "rows.jsonl", "\n\n".join(map(json.dumps, rows)))) == EXPECTED
 
 
+@pytest.mark.parametrize("first", [{}, {"abi": []}, {"contractName": "A"}, {"details": {"match": True}}])
+def test_a_json_list_is_a_table_whatever_its_other_columns(first, tmp_path):
+    rows = [first | {"id": id_, "source": source} for id_, source in EXPECTED]
+    assert contents(read(tmp_path / "rows.json", json.dumps(rows, indent=1))) == EXPECTED
+
+
+def test_blanks_and_numbers_as_pandas_saves_them(tmp_path):
+    blank = float("nan")
+    columns = {"id": ["a", "b"], "source": ["x", "y"], "contract": [blank, blank], "chain": [56.0, blank]}
+    pq.write_table(pa.table(columns), tmp_path / "rows.parquet")
+    sources = read(tmp_path / "rows.parquet")
+    assert [(source.contract, source.chain) for source in sources] == [(None, "56"), (None, None)]
+
+
 def test_a_bad_row_keeps_its_place(tmp_path):
     sources = read(tmp_path / "rows.jsonl", '{"id": "a"}\n{broken\n{"id": 0, "source": "x"}\n{"source": 5}')
     assert [bool(source.problem) for source in sources] == [True, True, False, True]
