@@ -169,7 +169,9 @@ def evaluate(arguments: Namespace) -> int:
             *protocol,
             *(name for name in ("also_train", "unlabelled", "encoder") if getattr(arguments, name)),
         ]:
-            raise InputError(f"--model trains nothing, so it takes no --{given[0].replace('_', '-')}")
+            raise InputError(
+                f"--model trains nothing, so it takes no --{given[0].replace('_', '-')}; drop one"
+            )
 
         from casper.evaluation.scoring import score_model
 

@@ -25,23 +25,20 @@ class Embedded(NamedTuple):
 class Embedder:
     """A detector, by default the shipped one, embeds a source's highest-scoring contract, without torch.
 
-    An `encoder` embeds its longest. It runs in this process, on the GPU if there is one.
+    An `encoder` embeds its longest. It runs in this process, on a CUDA GPU if there is one.
     """
 
     def __init__(self, model: str | Path | None = None, encoder: str | Path | None = None) -> None:
-        self._prepare: Callable[[Source], Any]
-        self._finish: Callable[[Any], np.ndarray]
+        self._prepare: Callable[[Source], Any]  # in the workers
+        self._finish: Callable[[Any], np.ndarray]  # in this process
         if encoder is None:
             detector = Detector.load(model)
-            self.size, self._prepare, self._finish = (
-                detector.embedding_size,
-                detector.embed_source,
-                np.asarray,
-            )
+            self.size, self._prepare = detector.embedding_size, detector.embed_source
+            self._finish = np.asarray
         else:
-            from casper.encoder.model import GraphEncoder  # needs torch
+            from casper.encoder.model import GraphEncoder, inference_device  # needs torch
 
-            opened = GraphEncoder.load(encoder).on_best_device()
+            opened = GraphEncoder.load(encoder).to(inference_device())
             self.size, self._prepare = opened.embedding_size, partial(_longest_contract, opened.builder)
             self._finish = lambda windows: opened.embed_frozen([windows])[0]
 

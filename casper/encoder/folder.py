@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from tokenizers import Tokenizer
@@ -21,6 +22,8 @@ MANIFEST = "casper.json"
 TOKENIZER = "tokenizer.json"
 PRETRAINED_ENCODER = Path(__file__).with_name("pretrained")
 
+_WRITTEN_BY = {"encoder": "casper pretrain", "checkpoint": "casper pretrain", "detector": "casper train"}
+
 
 def write_manifest(folder: Path, kind: str, builder: WindowBuilder, **details: Any) -> None:
     """Write the tokenizer, then the manifest. Call it last: a folder with no manifest is no model."""
@@ -31,7 +34,10 @@ def write_manifest(folder: Path, kind: str, builder: WindowBuilder, **details: A
 
 def read_manifest(folder: Path, kind: str) -> tuple[dict[str, Any], WindowBuilder]:
     if not (folder / MANIFEST).is_file():
-        raise InputError(f"{folder} is not a CASPER {kind} folder: it has no {MANIFEST}")
+        raise InputError(
+            f"{folder} is not a CASPER {kind} folder: it has no {MANIFEST}; "
+            f"give the --output of a finished `{_WRITTEN_BY[kind]}`"
+        )
     with reading(folder):
         manifest = json.loads((folder / MANIFEST).read_bytes())
         check_stamp(manifest, kind, folder)
@@ -51,7 +57,12 @@ def stamp(kind: str) -> dict[str, Any]:
 def check_stamp(stored: dict[str, Any], kind: str, path: Path) -> None:
     for key, needed in stamp(kind).items():
         if stored.get(key) != needed:
-            raise InputError(f"{path} has {key} {stored.get(key)!r}, where {needed!r} is needed")
+            advice = (
+                f"give the --output of `{_WRITTEN_BY[kind]}`"
+                if key == "kind"
+                else f"run `{_WRITTEN_BY[kind]}` anew, or use the version of CASPER that wrote it"
+            )
+            raise InputError(f"{path} has {key} {stored.get(key)!r}, where {needed!r} is needed; {advice}")
 
 
 @contextmanager
@@ -62,7 +73,10 @@ def reading(path: Path) -> Iterator[None]:
     except InputError:
         raise
     except Exception as error:
-        raise InputError(f"{path} is damaged or incomplete: {' '.join(str(error).split())[:200]}") from error
+        cause = shorten(str(error), 200)
+        raise InputError(
+            f"{path} is damaged or incomplete ({cause}); copy it again, or make it anew"
+        ) from error
 
 
 def require_unused(folder: Path, advice: str = "choose another --output") -> None:

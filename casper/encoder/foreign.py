@@ -1,6 +1,7 @@
 """Opens a RoBERTa that CASPER did not write, such as GraphCodeBERT, from a folder or the Hugging Face Hub."""
 
 from pathlib import Path
+from textwrap import shorten
 
 import torch
 from transformers import AutoConfig, AutoTokenizer, RobertaConfig, RobertaModel
@@ -12,6 +13,7 @@ from casper.errors import InputError
 
 _FAMILY = ("roberta", "xlm-roberta", "camembert")
 _WINDOW_LENGTH = 256
+_ADVICE = "give a folder with a RoBERTa's config, tokenizer and model.safetensors as --encoder"
 
 
 def open_foreign(name: str) -> tuple[RobertaModel, WindowBuilder]:
@@ -29,7 +31,7 @@ def open_foreign(name: str) -> tuple[RobertaModel, WindowBuilder]:
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
         if config.model_type not in _FAMILY or config.pad_token_id != PAD:
             raise InputError(
-                f"{name} is a {config.model_type} model; the encoder must be of the RoBERTa family"
+                f"{name} is a {config.model_type} model, not one with RoBERTa's layout; {_ADVICE}"
             )
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False).backend_tokenizer
         roberta, report = RobertaModel.from_pretrained(
@@ -45,18 +47,15 @@ def open_foreign(name: str) -> tuple[RobertaModel, WindowBuilder]:
     except InputError:
         raise
     except Exception as error:  # the libraries raise many kinds, some of them bare
-        cause = " ".join(str(error).split())[:300]
-        raise InputError(
-            f"the encoder {name} cannot be opened ({cause}); give a folder with its config, tokenizer and "
-            "model.safetensors as --encoder"
-        ) from error
+        cause = shorten(str(error), 300)
+        raise InputError(f"the encoder {name} cannot be opened ({cause}); {_ADVICE}") from error
     finally:
         logging.set_verbosity(verbosity)
     if missing := report["missing_keys"]:
-        raise InputError(f"the encoder {name} is incomplete: it has no {min(missing)}")
+        raise InputError(f"the encoder {name} is incomplete: it has no {min(missing)}; download it again")
     *firsts, mask = map(tokenizer.token_to_id, SPECIAL_TOKENS)
     if firsts != [0, 1, 2, 3] or mask is None or tokenizer.get_vocab_size() <= len(SPECIAL_TOKENS):
-        raise InputError(f"the encoder {name} has no tokenizer with RoBERTa's special tokens")
+        raise InputError(f"the encoder {name} has no tokenizer with RoBERTa's special tokens; {_ADVICE}")
     tokenizer.no_padding()
     tokenizer.no_truncation()
     length = min(_WINDOW_LENGTH, config.max_position_embeddings - FIRST_POSITION)

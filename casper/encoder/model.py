@@ -82,8 +82,9 @@ class GraphEncoder(nn.Module):
         """
         name = name or PRETRAINED_ENCODER
         if is_foreign(name):
-            with torch.random.fork_rng():
-                torch.manual_seed(0)  # every process, and a resumed run, must make the same new heads
+            # Every process, and a resumed run, must make the same new heads. They are made on the CPU.
+            with torch.random.fork_rng(devices=[]):
+                torch.default_generator.manual_seed(0)
                 encoder = cls(*open_foreign(str(name)))
         else:
             encoder = cls._load_own(Path(name))
@@ -91,7 +92,8 @@ class GraphEncoder(nn.Module):
         longest = encoder.roberta.config.max_position_embeddings - FIRST_POSITION
         if settings.most_pieces > longest:
             raise InputError(
-                f"window_length {settings.window_length} is more than the {longest} that {name} can read"
+                f"window_length {settings.window_length} is more than the {longest} that {name} can read; "
+                "lower --window-length"
             )
         encoder.builder = WindowBuilder(encoder.builder.tokenizer, settings)
         return encoder.eval()
@@ -126,8 +128,11 @@ class GraphEncoder(nn.Module):
         ).save_pretrained(folder)
         write_manifest(folder, "encoder", self.builder, **details)
 
-    def on_best_device(self) -> "GraphEncoder":
-        return self.to(torch.accelerator.current_accelerator(check_available=True) or "cpu")
+    def recompute_activations(self) -> None:
+        """Trade time for memory in the backward pass."""
+        # The method was renamed during transformers 5, and the old name warns.
+        enable = getattr(self.roberta, "activation_checkpointing_enable", None)
+        (enable or self.roberta.gradient_checkpointing_enable)({"use_reentrant": False})
 
     def prefer_fast_backward(self, device: torch.device) -> None:
         if device.type == "cpu":  # where the fused attention's backward pass is slow in bf16
@@ -138,9 +143,8 @@ class GraphEncoder(nn.Module):
         words = self.roberta.get_input_embeddings()(input_ids)
         is_node = (position_ids == NODE_POSITION)[:, :, None]
         own_pieces = (mask & is_node & (position_ids >= FIRST_POSITION)[:, None, :]).to(words.dtype)
-        nodes = own_pieces @ words / own_pieces.sum(-1, keepdim=True).clamp(min=1) + self.heads["roles"](
-            roles
-        )
+        means = own_pieces @ words / own_pieces.sum(-1, keepdim=True).clamp(min=1)
+        nodes = means + self.heads["roles"](roles)
         # Only a 4D additive mask is read correctly by every attention implementation.
         additive = (~mask)[:, None].to(words.dtype) * torch.finfo(words.dtype).min
         embedded = torch.where(is_node, nodes, words)
@@ -176,6 +180,11 @@ class GraphEncoder(nn.Module):
     @torch.inference_mode()
     def embed_frozen(self, contracts: Sequence[Sequence[Window]]) -> np.ndarray:
         return self.embed(contracts).cpu().numpy()
+
+
+def inference_device() -> str:
+    """Where a frozen encoder runs."""
+    return "cuda" if torch.cuda.is_available() else "cpu"
 
 
 def pool(states: Tensor) -> Tensor:

@@ -45,10 +45,11 @@ class InputSettings:
             if (value := getattr(self, name)) not in choices:
                 raise InputError(f"{name} must be {' or '.join(choices)}, not {value!r}")
         if self.functions == "file" and self.text != "source":
-            raise InputError("a whole file has no normal form, so functions `file` needs text `source`")
+            raise InputError("a whole file has no normal form; give --text source with --functions file")
         if not 0 <= self.node_slots <= self.window_length - 2 * PIECES_PER_TOKEN:
             raise InputError(
-                f"node_slots {self.node_slots} leaves no room for code in {self.window_length} slots"
+                f"node_slots {self.node_slots} leaves no room for code in {self.window_length} slots; "
+                f"give from 0 to {self.window_length - 2 * PIECES_PER_TOKEN}, or raise --window-length"
             )
 
     @property

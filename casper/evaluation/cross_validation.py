@@ -14,7 +14,6 @@ from casper.evaluation.dates import read_moments
 from casper.evaluation.outcome import Outcome
 from casper.evaluation.protocols import Split, date_split, family_splits, random_split, with_label_fraction
 from casper.evaluation.verdicts import Verdicts
-from casper.families.folds import training_weights
 from casper.families.signatures import has_near_copy
 from casper.sources import Source
 from casper.sources.labels import UNLABELLED
@@ -61,7 +60,7 @@ def cross_validate(
     labels = task_labels(tested + extra, settings, len(pool))
     scored = np.flatnonzero(labels.values[: len(tested)] != UNLABELLED)
     if not len(scored):
-        raise InputError("no row of the data to score has a `label`")
+        raise InputError("no row of the data to score has a `label`; name that column with --label-column")
     moments = read_moments(tested + extra + pool, protocol.date_column) if protocol.split == "date" else None
     model = GraphEncoder.load(encoder, **settings.inputs)
     examples = describe_sources(tested + extra + pool, labels, model)
@@ -103,10 +102,7 @@ def _evaluate(
         models["casper"].add_fit(fit, split.test)
         models["supervised_only"].add_fit(fitter.supervised, split.test)
         known = split.training[visible.labels[split.training] != UNLABELLED]
-        weights = training_weights(examples.families[known])
-        models["tfidf_baseline"].add_margins(
-            baseline.scores(known, examples.labels[known], weights, split.test), split.test
-        )
+        models["tfidf_baseline"].add_baseline(baseline, split._replace(training=known))
         copies += int(
             has_near_copy(examples.signatures[split.test], examples.signatures[split.training]).sum()
         )

@@ -25,7 +25,9 @@ def read_moments(sources: Sequence[Source], column: str) -> np.ndarray:
         for first in (False, True)
     ]
     if (unread := texts[given & readings[0].isna()]).size:
-        raise InputError(f"{unread.iloc[0]!r} in `{column}` is neither a date nor a block number")
+        raise InputError(
+            f"{unread.iloc[0]!r} in `{column}` is no date or block number; write dates as 2018-03-31"
+        )
     # In 03/04/2018, the order of day and month is told only by other dates that have a day past 12.
     parts = texts.str.extract(r"^(\d\d?)\D(\d\d?)\D").astype(float)
     day_first, month_first = (parts > 12).any()

@@ -51,7 +51,9 @@ def date_split(examples: Examples, scored: np.ndarray, moments: np.ndarray) -> S
     dated = scored[~np.isnan(moments[scored])]
     positives = np.sort(moments[dated[examples.labels[dated] == 1]])
     if len(np.unique(positives)) < 2:
-        raise InputError("a split by date needs positive rows of at least two dates")
+        raise InputError(
+            "a split by date needs positive rows of at least two dates; add some, or use --split family"
+        )
     start = positives[-math.ceil(_TEST_SHARE * len(positives))]
     logger.info("%d labelled rows have no date, and are left out.", len(scored) - len(dated))
     return Split("date", np.flatnonzero(moments < start), dated[moments[dated] >= start])
@@ -70,11 +72,14 @@ def _folds(examples: Examples, scored: np.ndarray, seed: int) -> np.ndarray:
     given = examples.given_folds[scored]
     if (given != "").all():
         if len(np.unique(given)) < 2:
-            raise InputError("cross-validation needs at least 2 folds, and every row has the same `fold`")
+            raise InputError("every row has the same `fold`; give at least 2 folds, or remove the column")
         return given
     if (given != "").any():
         raise InputError("only some labelled rows have a `fold`; fill the column or remove it")
     folds = family_folds(examples.labels[scored], examples.families[scored], _FOLDS, seed)
     if folds is None:
-        raise InputError("cross-validation needs at least 2 families of each class")
+        raise InputError(
+            "cross-validation needs at least 2 families of each class; add contracts that are not "
+            "near-copies, or score a trained model with --model"
+        )
     return folds

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from casper.detection.result import NOT_ASSESSED, deciding_contract
+from casper.detection.result import NOT_ASSESSED
 from casper.evaluation.baseline import WordBaseline
 from casper.evaluation.protocols import Split
 from casper.families.folds import training_weights
@@ -27,12 +27,9 @@ class Verdicts:
     def add_fit(self, fit: Fit, rows: np.ndarray) -> None:
         """Note what a scan would report for each row."""
         for row in rows:
-            contracts = self._examples.contracts[row]
-            if scores := [fit.classifier.probability(item) for item in contracts]:
-                chosen, assessed = deciding_contract(scores, self._examples.has_gaps[row], fit.threshold)
-                self.scores[row] = scores[chosen] if assessed else np.nan
-                self.flagged[row] = self.scores[row] >= fit.threshold
-                self.kinds[row] = fit.schemes.kind(contracts[chosen]) if self.flagged[row] else ""
+            self.scores[row], contract = fit.judge(self._examples, row)
+            self.flagged[row] = self.scores[row] >= fit.threshold
+            self.kinds[row] = fit.schemes.kind(contract) if contract and self.flagged[row] else ""
 
     def add_margins(self, margins: np.ndarray, rows: np.ndarray) -> None:
         """Note a model whose scores flag from zero up."""

@@ -22,7 +22,7 @@ from casper.encoder.inputs import (
 from casper.encoder.passages import Passage
 from casper.sources import Source
 from casper.sources.contracts import find_candidates
-from casper.training.columns import to_source
+from casper.training.rows import to_passages, to_source
 from casper.training.settings import PretrainSettings
 from dfg import SourceError
 from dfg.collection import collection_paused
@@ -101,7 +101,7 @@ class ViewBatches:
     def _view(self, row: Mapping[str, Any], transform: Transform | None, rng: Random) -> list[Window]:
         changed = self._changed(to_source(row), transform, rng) if transform else []
         # A view with all its money functions stubbed has nothing left to tell it from another.
-        return self._builder.windows(changed or [Passage(**part) for part in row["passages"]])
+        return self._builder.windows(changed or to_passages(row["passages"]))
 
     @collection_paused()
     def _changed(self, source: Source, transform: Transform, rng: Random) -> list[Passage]:

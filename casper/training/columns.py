@@ -1,64 +1,20 @@
-"""Sources as a `datasets.Dataset`, and the columns that are computed from them."""
+"""Computes columns from the rows of a `datasets.Dataset`, on every core and through a cache."""
 
 import hashlib
-import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from datasets import Dataset, Features, List, Value, config
+from datasets import Dataset, Features, config
 from loky import cpu_count
 
 import casper
 import dfg
-from casper.encoder.passages import Passage
-from casper.sources import Source
-from dfg.text import decode, encode
 
-PASSAGES = List({name: List(Value("string" if name == "tokens" else "int32")) for name in Passage._fields})
-# Bytes, because Arrow's strings cannot hold the stray bytes that real files have.
-_SOURCE = {
-    "paths": List(Value("binary")),
-    "texts": List(Value("large_binary")),
-    "contract": Value("binary"),
-    "layout": Value("string"),
-}
 _ROWS_PER_WORKER = 200
 _ANALYSING_PACKAGES = ("detection", "encoder", "families", "sources", "training")
-
-
-def to_dataset(sources: Iterable[Source]) -> Dataset:
-    rows = [
-        {
-            "paths": [encode(path) for path in source.files],
-            "texts": [encode(text) for text in source.files.values()],
-            "contract": encode(source.contract or ""),
-            "layout": _layout(source),
-        }
-        for source in sources
-    ]
-    return Dataset.from_list(rows, features=Features(_SOURCE))
-
-
-def to_source(row: Mapping[str, Any]) -> Source:
-    files = {decode(path): decode(text) for path, text in zip(row["paths"], row["texts"], strict=True)}
-    has_main_file, links = json.loads(row["layout"]) if row["layout"] else (True, [])
-    return Source(
-        "",
-        files,
-        decode(row["contract"]) or None,
-        problem=None if files else "it was not read",
-        has_main_file=has_main_file,
-        links={tuple(key): path for key, path in links},
-    )
-
-
-def _layout(source: Source) -> str:
-    """How the files of a project or download fit together. A lone file needs nothing."""
-    is_plain = source.has_main_file and not source.links
-    return "" if is_plain else json.dumps([source.has_main_file, list(source.links.items())])
 
 
 def add_columns(

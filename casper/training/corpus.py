@@ -9,12 +9,12 @@ from datasets import Dataset, Value
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
 from casper.encoder.inputs import SPECIAL_TOKENS, Window, WindowBuilder
-from casper.encoder.passages import Passage
 from casper.encoder.settings import InputSettings
 from casper.errors import InputError
 from casper.sources import Source
 from casper.sources.contracts import find_candidates
-from casper.training.columns import PASSAGES, add_columns, to_dataset, to_source
+from casper.training.columns import add_columns
+from casper.training.rows import PASSAGES, to_dataset, to_passages, to_source
 from dfg import SourceError
 from dfg.collection import collection_paused
 from dfg.text import encode
@@ -53,7 +53,8 @@ def analyse_corpus(sources: Iterable[Source], inputs: InputSettings) -> Dataset:
     )
     if len(kept) < 2:
         raise InputError(
-            f"pre-training needs at least 2 different contracts with code to encode, not {len(kept)}"
+            f"pre-training needs at least 2 different contracts with code to encode, not {len(kept)}; "
+            "add sources, or pass --functions all if these move no money"
         )
     return dataset.select(kept)
 
@@ -78,6 +79,6 @@ def distinct_windows(corpus: Dataset, builder: WindowBuilder) -> list[Window]:
     """Each window of the corpus once, so that code copied everywhere does not crowd out the rest."""
     found: dict[tuple[int, ...], Window] = {}
     for parts in corpus["passages"]:
-        for window in builder.windows([Passage(**part) for part in parts]):
+        for window in builder.windows(to_passages(parts)):
             found.setdefault(tuple(window.ids), window)
     return list(found.values())

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from casper.errors import InputError
@@ -57,14 +58,16 @@ def read_data(names: Iterable[str | Path], options: DataOptions | None = None) -
 
 def from_rows(rows: Iterable[Mapping[str, Any]], name: str = "data", **columns: str) -> Iterator[Source]:
     """Sources from a `Dataset`, an `IterableDataset` or any mappings. `source="code"` renames a column."""
-    # A `ClassLabel` is stored as a number, and stands for a name.
+    # A `ClassLabel` is stored as a number, and stands for a name. One of two classes is read as 0 and 1.
     features = getattr(rows, "features", None) or {}
-    named = {key: kind.names for key, kind in features.items() if len(getattr(kind, "names", ())) > 2}
+    named = {
+        key: dict(enumerate(kind.names))
+        for key, kind in features.items()
+        if len(getattr(kind, "names", ())) > 2
+    }
     for number, row in enumerate(rows, 1):
         cells = {key.strip().lower(): value for key, value in row.items()}
-        cells |= {
-            key.strip().lower(): names[row[key]] for key, names in named.items() if (row[key] or 0) >= 0
-        }
+        cells |= {key.strip().lower(): names.get(row[key]) for key, names in named.items()}
         cells = _renamed(cells, {"source": "source"} | columns, name)
         text, id_ = cells.pop("source"), str(f"{name}:{number}" if cells.get("id") is None else cells["id"])
         source = source_of_text(id_, text if isinstance(text, str) else "")
@@ -93,7 +96,7 @@ def _dataset(name: str, options: DataOptions) -> Any:
     else:
         is_dataset = bool(_HUB_NAME.fullmatch(name)) and not path.parent.exists()
         if not is_dataset:
-            raise InputError(f"{name} does not exist")
+            raise InputError(f"{name} does not exist; give a path, or a data set on the Hub as owner/name")
     if not is_dataset:
         return None
 
@@ -109,9 +112,13 @@ def _dataset(name: str, options: DataOptions) -> Any:
             )
         return datasets.load_dataset(name, options.subset, streaming=options.streaming)
     except Exception as error:  # it raises many kinds, for the network and for each format
-        cause = " ".join(str(error.__cause__ or error).split())[:300]
-        place = "" if path.exists() else " as a path or from the Hugging Face Hub"
-        raise InputError(f"{name} cannot be opened{place}: {cause}") from error
+        cause = shorten(str(error.__cause__ or error), 300)
+        if path.exists():
+            raise InputError(f"{name} cannot be opened ({cause}); save it again, as Parquet") from error
+        raise InputError(
+            f"{name} cannot be opened as a path or from the Hugging Face Hub ({cause}); "
+            "check its name, --data-subset and the network"
+        ) from error
 
 
 def _is_rows(path: Path) -> bool:

@@ -1,6 +1,7 @@
-"""Two ways to embed analysed rows. Each gives, for each row, its contracts' embeddings as float32 bytes."""
+"""Embeds analysed rows. Each row gets its contracts' embeddings, as float32 bytes."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from copy import deepcopy
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,12 +12,19 @@ from tqdm import tqdm
 
 from casper.encoder.export import export_encoder
 from casper.encoder.inputs import Window, WindowBuilder
-from casper.encoder.model import GraphEncoder
-from casper.encoder.passages import Passage
+from casper.encoder.model import GraphEncoder, inference_device
 from casper.encoder.runtime import ExportedEncoder
 from casper.training.columns import add_columns
+from casper.training.rows import to_passages
 
 _ROWS_PER_BATCH = 64
+
+
+def embed_rows(rows: Dataset, encoder: GraphEncoder) -> Iterable[list[bytes]]:
+    passages, device = rows.select_columns("passages"), inference_device()
+    if device == "cpu":
+        return embed_as_scan(passages, encoder)
+    return embed_in_batches(passages, deepcopy(encoder).to(device))  # the caller's stays where it is
 
 
 def embed_as_scan(rows: Dataset, encoder: GraphEncoder) -> Iterable[list[bytes]]:
@@ -36,7 +44,7 @@ def embed_in_batches(rows: Dataset, encoder: GraphEncoder) -> Iterator[list[byte
 
 
 def _windows(builder: WindowBuilder, contracts: list[list[dict[str, Any]]]) -> list[list[Window]]:
-    return [builder.windows([Passage(**part) for part in parts]) for parts in contracts]
+    return [builder.windows(to_passages(parts)) for parts in contracts]
 
 
 class _Exported:

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
-from casper.detection.result import deciding_contract
 from casper.encoder.model import GraphEncoder
 from casper.errors import InputError
 from casper.sources import Source
@@ -77,10 +78,14 @@ class CasperClassifier(ClassifierMixin, BaseEstimator):
         settings = TrainSettings(**{name: given[name] for name in given.keys() - {"encoder", "negative"}})
         sources, y = _as_sources(X), column_or_1d(y)
         check_consistent_length(sources, y, groups)
+        if pd.isna(y).any() or (y.dtype.kind == "f" and type_of_target(y) == "continuous"):
+            raise InputError("y has a missing or fractional label; give each source a class, or -1 for none")
         is_labelled = y.astype(str) != str(UNLABELLED) if y.dtype.kind in "OU" else y != UNLABELLED
         self.classes_, numbers, counts = np.unique(y[is_labelled], return_inverse=True, return_counts=True)
         if len(classes := self.classes_.tolist()) < 2:
-            raise InputError(f"training needs two classes or more, and y has {classes or 'no label'}")
+            raise InputError(
+                f"training needs two classes or more, and y has {classes or 'no label'}; label more"
+            )
         commonest = 0 if 0 in classes else classes[counts.argmax()]
         self.negative_ = commonest if self.negative is None else self.negative
         if self.negative_ not in classes:
@@ -104,17 +109,20 @@ class CasperClassifier(ClassifierMixin, BaseEstimator):
         examples = describe_sources(sources, unknown, self._encoder)
         probabilities = np.zeros((len(sources), len(self.classes_)))
         kinds, unassessed = [int(kind) for kind in schemes.kinds], []
-        for row, contracts in enumerate(examples.contracts):
-            flagged, margins, assessed = self.threshold_, schemes.biases, False
-            if scores := [self._fit.classifier.probability(item) for item in contracts]:
-                chosen, assessed = deciding_contract(scores, examples.has_gaps[row], self.threshold_)
-                flagged, margins = scores[chosen] if assessed else flagged, schemes.margins(contracts[chosen])
-            unassessed += [] if assessed else [row]
+        fit = replace(self._fit, threshold=self.threshold_)
+        for row in range(len(sources)):
+            flagged, contract = fit.judge(examples, row)
+            if np.isnan(flagged):
+                flagged = self.threshold_
+                unassessed.append(row)
+            margins = schemes.margins(contract) if contract else schemes.biases
             probabilities[row, kinds] = flagged * softmax(_SHARPNESS * margins.astype(float))
             probabilities[row, self.classes_ == self.negative_] = 1 - flagged
         if unassessed:
             warnings.warn(
-                f"the sources at {unassessed[:10]} could not be assessed, and are flagged", stacklevel=2
+                f"the sources at {unassessed[:10]} could not be assessed, and are flagged; "
+                "`Detector.load().scan` gives the reason",
+                stacklevel=2,
             )
         return probabilities
 

@@ -2,13 +2,11 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-import torch
 from datasets import Dataset, List, Value
 
 from casper.detection.description import Description, read_contract
@@ -20,8 +18,9 @@ from casper.families.signatures import signature
 from casper.sources import Source
 from casper.sources.contracts import find_candidates
 from casper.sources.labels import UNLABELLED, Labels, cell, read_classes, read_labels, require_both_classes
-from casper.training.columns import PASSAGES, add_columns, to_dataset, to_source
-from casper.training.embeddings import embed_as_scan, embed_in_batches
+from casper.training.columns import add_columns
+from casper.training.embeddings import embed_rows
+from casper.training.rows import PASSAGES, to_dataset, to_source
 from casper.training.settings import PONZI, TrainSettings
 from dfg import SourceError
 from dfg.collection import collection_paused
@@ -104,21 +103,18 @@ def describe_sources(
 ) -> Examples:
     """Embed every source, which is analysed unless that is done."""
     analysed = analysed or analyse_sources(sources, encoder.builder.settings)
-    passages = analysed.select_columns("passages")
-    on_gpu = torch.cuda.is_available()
-    embeddings = (
-        embed_in_batches(passages, deepcopy(encoder).cuda()) if on_gpu else embed_as_scan(passages, encoder)
-    )
     contracts = [
         [
             Description(np.frombuffer(a, np.uint64), np.frombuffer(b, np.float32))
             for a, b in zip(*row, strict=True)
         ]
-        for row in zip(analysed["features"], embeddings, strict=True)
+        for row in zip(analysed["features"], embed_rows(analysed, encoder), strict=True)
     ]
     if unread := sum(not found for found in contracts):
         logger.info(
-            "%d of %d rows have no contract that can be read, and are not trained on.", unread, len(sources)
+            "%d of %d rows cannot be read and are not trained on; `casper scan` says why.",
+            unread,
+            len(sources),
         )
     signatures = np.stack([np.frombuffer(item, np.uint64) for item in analysed["signature"]])
     # Only an `id` cell: the id of a row without one holds the table's path, which a model must not keep.

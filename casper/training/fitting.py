@@ -13,7 +13,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 from casper.detection.classifier import Classifier, FeatureSpace
+from casper.detection.description import Description
 from casper.detection.features import BLOCK_SHIFT, SHAPE
+from casper.detection.result import deciding_contract
 from casper.detection.schemes import Schemes
 from casper.families.folds import family_folds, training_weights
 from casper.metrics import best_threshold
@@ -30,7 +32,7 @@ _INNER_FOLDS = 4
 _EMBEDDING_WEIGHTS = {"both": (0.2, 0.5), "embedding": (1.0, 3.0), "sparse": (0.0,)}
 _WORD_WEIGHTS = (1.0, 4.0)
 # With fewer families in a class, inner folds say more about chance than about the model.
-_FEWEST_FAMILIES = 9
+FEWEST_FAMILIES = 9
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,14 @@ class Fit:
     schemes: Schemes
     threshold: float
     choices: dict[str, Any]
+
+    def judge(self, examples: Examples, row: int) -> tuple[float, Description | None]:
+        """The probability that a scan would give, NaN if not assessed, and the contract that decides."""
+        if not (contracts := examples.contracts[row]):
+            return np.nan, None
+        scores = [self.classifier.probability(item) for item in contracts]
+        chosen, assessed = deciding_contract(scores, examples.has_gaps[row], self.threshold)
+        return scores[chosen] if assessed else np.nan, contracts[chosen]
 
 
 class _Mix(NamedTuple):
@@ -76,7 +86,7 @@ class Fitter:
         require_both_classes(self._labels, "the training rows that can be read")
         families = examples.families[self._rows]
         self._weights = training_weights(families)
-        enough = all(len(np.unique(families[self._labels == label])) >= _FEWEST_FAMILIES for label in (0, 1))
+        enough = all(len(np.unique(families[self._labels == label])) >= FEWEST_FAMILIES for label in (0, 1))
         folds = family_folds(self._labels, families, _INNER_FOLDS, settings.seed) if enough else None
         self._held_out = [] if folds is None else [folds == fold for fold in np.unique(folds)]
 

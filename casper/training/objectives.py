@@ -29,7 +29,7 @@ class Objectives(nn.Module):
 
     def contrastive(self, batch: list[list[Window]]) -> dict[str, Tensor]:
         views = self.encoder.project(self.encoder.embed(batch)).float().unflatten(0, (3, -1))
-        if distributed.is_initialized():
+        if distributed.is_available() and distributed.is_initialized():
             views = _with_other_processes(views)
         return {"loss": self.contrast(*views), "retrieval_accuracy": retrieval_accuracy(*views)}
 

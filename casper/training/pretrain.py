@@ -8,11 +8,12 @@ import hashlib
 import logging
 from collections.abc import Iterable
 from dataclasses import asdict
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 import torch
-from accelerate import Accelerator, DistributedDataParallelKwargs
+from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGroupKwargs
 from accelerate.tracking import get_available_trackers
 from tokenizers import Tokenizer
 
@@ -30,6 +31,8 @@ from casper.training.settings import PretrainSettings
 logger = logging.getLogger(__name__)
 
 _FREE_ON_RESUME = ("masked_steps", "contrastive_steps", "save_every", "gradient_checkpointing", "log_with")
+# The other processes wait while one analyses the corpus, and NCCL would give up after ten minutes.
+_LONGEST_WAIT = timedelta(hours=6)
 
 
 def pretrain(
@@ -50,11 +53,10 @@ def pretrain(
     """
     plan = settings.planned_steps(max_steps)
     saved = read_run(output) if resume and (output / CHECKPOINT).exists() else None
+    killed_in_first_save = [path.stem for path in output.glob("*")] == [CHECKPOINT]
     if saved:
         _check_same_settings(saved["settings"], settings, output)
-    elif not (
-        resume and [path.stem for path in output.glob("*")] == [CHECKPOINT]
-    ):  # killed in its first save
+    elif not (resume and killed_in_first_save):
         require_unused(output, "choose another --output, or pass --resume to go on with a run that it holds")
     accelerator = _accelerator(settings, output)
     if saved and saved["processes"] != accelerator.num_processes:
@@ -78,8 +80,8 @@ def pretrain(
         "settings": asdict(settings),
         "corpus": digest,
         "tokenizer": encoder.builder.tokenizer.to_str(),
+        "processes": accelerator.num_processes,
     }
-    record["processes"] = accelerator.num_processes
     if saved and saved["tokenizer"] != record["tokenizer"]:
         raise InputError(f"{output} was started from another --encoder; resume it with the same")
     run = Run(encoder, accelerator, settings, output, record)
@@ -103,13 +105,17 @@ def _accelerator(settings: PretrainSettings, output: Path) -> Accelerator:
     available = [str(name) for name in get_available_trackers()]
     if missing := [name for name in trackers if name not in available]:  # accelerate would pass over it
         raise InputError(
-            f"the tracker {missing[0]} is not installed; installed: {', '.join(available) or 'none'}"
+            f"the tracker {missing[0]} is not installed; install it with pip, or change --log-with "
+            f"(installed: {', '.join(available) or 'none'})"
         )
     return Accelerator(
         mixed_precision=settings.mixed_precision,
         log_with=trackers or None,
         project_dir=output,
-        kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
+        kwargs_handlers=[
+            DistributedDataParallelKwargs(find_unused_parameters=True),  # each stage has its own head
+            InitProcessGroupKwargs(timeout=_LONGEST_WAIT),
+        ],
     )
 
 

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import time
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -17,6 +18,7 @@ from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from casper.encoder.model import GraphEncoder
+from casper.errors import InputError
 from casper.training.batches import MaskedBatches, ViewBatches
 from casper.training.checkpoint import restore_checkpoint, save_checkpoint
 from casper.training.corpus import distinct_windows
@@ -38,6 +40,8 @@ def rate_factor(step: int, steps: int, warm_up: float) -> float:
 
 
 class Run:
+    """Trains `encoder` in place. Every checkpoint holds `record`, by which a resumed run is checked."""
+
     def __init__(
         self,
         encoder: GraphEncoder,
@@ -53,7 +57,7 @@ class Run:
         self._record = record
         encoder.prefer_fast_backward(accelerator.device)
         if settings.gradient_checkpointing:
-            encoder.roberta.gradient_checkpointing_enable({"use_reentrant": False})
+            encoder.recompute_activations()
         optimizer = torch.optim.AdamW(
             encoder.parameters(), betas=(0.9, settings.beta2), weight_decay=settings.weight_decay
         )
@@ -99,10 +103,7 @@ class Run:
             if accelerator.is_main_process and (saves or done % _LOG_EVERY == 0):
                 means = {name: round(fmean(item[name] for item in recent), 4) for name in recent[0]}
                 bar.set_postfix(means, refresh=False)
-                with (self._output / LOG).open("a", encoding="utf-8") as log:
-                    log.write(json.dumps({"stage": stage, "step": done, **means}) + "\n")
-                tracked = {f"{stage}/{name}": value for name, value in means.items()}
-                accelerator.log(tracked, step=sum(self.done.values()))
+                self._log(stage, means)
                 recent.clear()
                 if saves:
                     self._save()
@@ -113,11 +114,10 @@ class Run:
     def _batches(self, stage: str, corpus: Dataset, numbers: range) -> Iterator[Any]:
         builder, settings, processes = self._encoder.builder, self._settings, self._accelerator.num_processes
         if stage == "masked":
-            return map(
-                MaskedBatches(distinct_windows(corpus, builder), builder, settings).__getitem__, numbers
-            )
+            masked = MaskedBatches(distinct_windows(corpus, builder), builder, settings)
+            return (masked[number] for number in numbers)
         # Each view is a new source to analyse, so other processes make them while the model works.
-        cores = cpu_count() // processes
+        cores = cpu_count() // int(os.environ.get("LOCAL_WORLD_SIZE", processes))  # this machine's processes
         spare = cores // 2 if self._accelerator.device.type == "cpu" else cores - 1
         workers = max(1, min(spare, _MOST_VIEW_WORKERS))
         views = ViewBatches(corpus, builder, settings, processes)
@@ -126,12 +126,25 @@ class Run:
     def _step(self, stage: str, batch: Any, rate: float) -> dict[str, float]:
         for group in self._optimizer.param_groups:
             group["lr"] = rate
-        measures = self._objectives(stage, batch)
-        self._accelerator.backward(measures["loss"])
+        try:
+            measures = self._objectives(stage, batch)
+            self._accelerator.backward(measures["loss"])
+        except torch.OutOfMemoryError as error:
+            option = "--masked-slots" if stage == "masked" else "--batch-size"
+            raise InputError(
+                "the GPU is out of memory; add --resume --gradient-checkpointing, "
+                f"or start again with a lower {option}"
+            ) from error
         self._accelerator.clip_grad_norm_(self._encoder.parameters(), 1.0)
         self._optimizer.step()
         self._optimizer.zero_grad()
         return {name: value.item() for name, value in measures.items()}
+
+    def _log(self, stage: str, means: dict[str, float]) -> None:
+        with (self._output / LOG).open("a", encoding="utf-8") as log:
+            log.write(json.dumps({"stage": stage, "step": self.done[stage], **means}) + "\n")
+        tracked = {f"{stage}/{name}": value for name, value in means.items()}
+        self._accelerator.log(tracked, step=sum(self.done.values()))
 
     def _save(self) -> None:
         log = self._output / LOG

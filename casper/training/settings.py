@@ -24,7 +24,7 @@ def _setting(
 class Settings:
     """An input setting that is None stays as the encoder has it."""
 
-    seed: int = _setting(0, "seed of every random choice")
+    seed: int = _setting(0, "seed of every random choice", high=2**32 - 1)
     functions: str | None = _setting(None, "which code is read", choices=CHOICES["functions"])
     text: str | None = _setting(None, "the form in which the encoder reads it", choices=CHOICES["text"])
     nodes: str | None = _setting(None, "which graph nodes the encoder reads", choices=CHOICES["nodes"])

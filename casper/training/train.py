@@ -12,13 +12,13 @@ import numpy as np
 from datasets import Dataset
 
 from casper.encoder.export import export_encoder
-from casper.encoder.folder import require_unused, write_manifest
+from casper.encoder.folder import MANIFEST, require_unused, write_manifest
 from casper.encoder.model import GraphEncoder
 from casper.families.signatures import save_signatures
 from casper.sources import Source
 from casper.sources.labels import UNLABELLED
 from casper.training.examples import describe_sources, task_labels
-from casper.training.fitting import Fitter
+from casper.training.fitting import FEWEST_FAMILIES, Fitter
 from casper.training.settings import TrainSettings
 
 logger = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ def train(
     labels = task_labels(rows, settings, len(pool))
     model = GraphEncoder.load(encoder, **settings.inputs)
     output.parent.mkdir(parents=True, exist_ok=True)
-    # The output appears only when it is whole.
+    # The output is filled only at the end, and its manifest last, so that half a model is never opened.
     with TemporaryDirectory(dir=output.parent, prefix=".casper-") as scratch:
         folder = Path(scratch)
         export_encoder(model, folder)
@@ -68,8 +68,12 @@ def train(
             training=asdict(settings) | fit.choices,
         )
         output.mkdir(exist_ok=True)
-        for path in folder.iterdir():
+        for path in sorted(folder.iterdir(), key=lambda path: path.name == MANIFEST):
             shutil.copyfile(path, output / path.name)
     if not fit.choices["calibrated"]:
-        logger.warning("There are too few families to calibrate on, so the threshold is 0.5.")
+        logger.warning(
+            "The probabilities are not calibrated, and the threshold is 0.5. "
+            "To calibrate them, label %d families or more of each class.",
+            FEWEST_FAMILIES,
+        )
     logger.info("The detector is in %s.", output)

@@ -65,11 +65,11 @@ def test_a_missing_column_is_named(table):
 
 def test_class_labels_keep_their_names():
     kinds = datasets.ClassLabel(names=["Safe", "Trap", "Drain"])
-    rows = datasets.Dataset.from_dict({"source": [""] * 5, "label": [0, 0, 1, 2, -1]}).cast_column(
+    rows = datasets.Dataset.from_dict({"source": [""] * 6, "label": [0, 0, 1, 2, -1, None]}).cast_column(
         "label", kinds
     )
     labels = read_classes(list(from_rows(rows)))
-    assert (labels.classes, labels.values.tolist()) == (("Safe", "Drain", "Trap"), [0, 0, 1, 1, -1])
+    assert (labels.classes, labels.values.tolist()) == (("Safe", "Drain", "Trap"), [0, 0, 1, 1, -1, -1])
 
 
 @pytest.mark.parametrize("function", [AugmentColumn("strong"), ExtractColumn(), EmbedColumn()], ids=type)

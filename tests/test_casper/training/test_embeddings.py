@@ -4,17 +4,20 @@ import pytest
 from samples import generated_rows
 
 from casper.encoder.model import GraphEncoder
+from casper.training import embeddings
 from casper.training.data import from_rows
-from casper.training.embeddings import embed_as_scan, embed_in_batches
 from casper.training.examples import analyse_sources
 
 ROWS = [{"id": "unread", "source": "not code"}, *generated_rows(35)]
 
 
-def test_the_batches_for_a_gpu_give_what_a_scan_does(tiny_encoder):
+def test_the_batches_for_a_gpu_give_what_a_scan_does(tiny_encoder, monkeypatch):
     encoder = GraphEncoder.load(tiny_encoder)
-    rows = analyse_sources(list(from_rows(ROWS)), encoder.builder.settings).select_columns("passages")
-    batched, scanned = (list(embed(rows, encoder)) for embed in (embed_in_batches, embed_as_scan))
+    rows = analyse_sources(list(from_rows(ROWS)), encoder.builder.settings)
+    scanned = list(embeddings.embed_as_scan(rows.select_columns("passages"), encoder))
+    monkeypatch.setattr(embeddings, "inference_device", lambda: "cpu:0")  # stands for a GPU
+    monkeypatch.delattr(embeddings, "embed_as_scan")
+    batched = list(embeddings.embed_rows(rows, encoder))
     assert list(map(len, batched)) == list(map(len, scanned)) == [0] + [1] * (len(ROWS) - 1)
     ours, theirs = (np.frombuffer(b"".join(map(b"".join, found)), np.float32) for found in (batched, scanned))
     assert ours == pytest.approx(theirs, abs=1e-4)

@@ -3,6 +3,8 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 
 import pytest
 import torch
@@ -10,9 +12,11 @@ from safetensors.torch import load_file
 from samples import generated_rows
 
 from casper.cli.main import main
+from casper.encoder.model import GraphEncoder
 from casper.encoder.settings import InputSettings
 from casper.sources import Source
 from casper.training import columns, corpus
+from casper.training.batches import ViewBatches
 from casper.training.checkpoint import CHECKPOINT
 from casper.training.corpus import analyse_corpus
 from casper.training.run import Run
@@ -92,6 +96,24 @@ def test_clones_are_one_contract(run, write_rows, tmp_path):
     assert "at least 2 different contracts" in errors
 
 
+def test_a_spawned_worker_makes_the_same_views(tiny_encoder):
+    """As a `DataLoader`'s workers are started on macOS and Windows."""
+    builder = GraphEncoder.load(tiny_encoder, text="source").builder
+    rows = analyse_corpus([Source("", {"": row["source"]}) for row in generated_rows(4)], builder.settings)
+    views = ViewBatches(rows, builder, PretrainSettings(), processes=1)
+    with ProcessPoolExecutor(1, get_context("spawn")) as worker:
+        assert worker.submit(views.__getitem__, 3).result() == views[3] != views[4]
+
+
+def test_a_full_gpu_is_told_what_to_lower(run, pretrain_command, tmp_path, monkeypatch):
+    def full(*arguments):
+        raise torch.OutOfMemoryError
+
+    monkeypatch.setattr(GraphEncoder, "forward", full)
+    status, _, errors = run(*pretrain_command, "--output", tmp_path)
+    assert (status, "lower --masked-slots" in errors) == (2, True)
+
+
 def launch(processes, *arguments):
     launcher = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr", "127.0.0.1"]
     command = [*launcher, "--nproc-per-node", processes, "-m", "casper", *arguments]
@@ -128,6 +150,7 @@ def test_two_processes_give_the_loss_and_gradients_of_one(one_step, run, tmp_pat
     assert "2 processes" in run(*command, "--batch-size", 2, "--output", tmp_path, "--resume")[2]
 
 
+@pytest.mark.filterwarnings("error:.*checkpointing_enable:FutureWarning")
 def test_checkpointing_keeps_the_gradients_and_a_tracker_gets_the_log(one_step, run, tmp_path):
     command, plain = one_step
     options = ["--batch-size", 4, "--gradient-checkpointing", "--log-with", "tensorboard"]

@@ -95,6 +95,12 @@ def test_the_estimator_never_calls_unread_code_clean(tiny_encoder):
         model.fit(["a", "b"], [1, -1])
 
 
+@pytest.mark.parametrize("labels", [[0, 1, np.nan], ["a", "b", None], [0, 1, 0.5]])
+def test_the_estimator_makes_no_class_of_a_missing_or_fractional_label(labels):
+    with pytest.raises(InputError, match="or -1 for none"):
+        CasperClassifier().fit(["a", "b", "c"], labels)
+
+
 def test_fine_tuning_learns_and_leaves_the_encoder_as_it_was(tiny_encoder):
     encoder, (sources, labels) = GraphEncoder.load(tiny_encoder), columns(generated_rows(12))
     tracings = (find_candidates(Source("", {"": source}))[0].tracing for source in sources)
