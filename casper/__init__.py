@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 from casper.errors import InputError
 
 if TYPE_CHECKING:
-    from casper.detection.columns import ScanBatch
     from casper.detection.detector import Detector
     from casper.detection.histories import Histories
     from casper.embedding.columns import EmbedColumn
+    from casper.reports.columns import ScanBatch
     from casper.training.estimator import CasperClassifier
 
 __version__ = "0.1.0"
@@ -21,7 +21,7 @@ _MODULES = {
     "CasperClassifier": "casper.training.estimator",
     "Detector": "casper.detection.detector",
     "EmbedColumn": "casper.embedding.columns",
-    "ScanBatch": "casper.detection.columns",
+    "ScanBatch": "casper.reports.columns",
     "Histories": "casper.detection.histories",
 }
 
