@@ -68,6 +68,8 @@ def open_study(paths: Sequence[Path], addresses: Sequence[str] = (), as_of: Mome
 
 def _of_history(history: History, named: list[str]) -> Study:
     table = history.table
+    if not (len(table) or named or history.contracts):
+        raise InputError("the files hold no transactions; export them again, for a wider range of dates")
     senders = set(table["from"].filter(is_one_of(table["kind"], "external")).to_pylist())
     targets = named or list(history.contracts) or _common_contract(table, senders)
     present = {*table["from"].unique().to_pylist(), *table["to"].unique().to_pylist()}

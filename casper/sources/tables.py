@@ -4,13 +4,13 @@ import io
 import json
 import math
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import chain, zip_longest
+from itertools import chain, takewhile, zip_longest
 from typing import IO, Any, TextIO
 
 from casper.errors import InputError
-from casper.sources.csv_files import column_name, find_header, rows_under
+from casper.sources.csv_files import Header, column_name, find_header, rows_under
 from casper.sources.downloads import parse_json
 from casper.sources.source import Fetch, Source, Stream
 from casper.sources.texts import source_of_text
@@ -129,7 +129,7 @@ def _csv_rows(name: str, file: IO[bytes], addresses_serve: bool) -> Rows:
                 yield dict(zip_longest(columns, cells[: len(columns)]))
 
     text = as_text(file)
-    header = find_header(text, lambda cells: is_header(cells, addresses_serve))
+    header = _table_header(text, lambda cells: is_header(cells, addresses_serve))
     columns = header.cells
     if not columns:
         raise InputError(f"{name} is empty; export it again")
@@ -139,6 +139,18 @@ def _csv_rows(name: str, file: IO[bytes], addresses_serve: bool) -> Rows:
     if not header.line:
         raise InputError(f"{name} has no header; put a line with `id,source` above its rows")
     return rows(), None
+
+
+def _table_header(text: TextIO, accepts: Callable[[list[str]], bool]) -> Header:
+    """A note above the table, such as `Source,Etherscan`, looks like a header until the real one follows."""
+    first = find_header(text, accepts)
+    if first.line and column_name(first.cells[0]) == "source":
+        second = find_header(takewhile(lambda line: "{" not in line, text), accepts)
+        if second.line:
+            return second._replace(line=first.line + second.line)
+        text.seek(0)
+        find_header(text, accepts)
+    return first
 
 
 def _jsonl_rows(name: str, file: IO[bytes], addresses_serve: bool) -> Rows:

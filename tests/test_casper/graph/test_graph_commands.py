@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 from histories import CONTRACTS, ETHER, PEOPLE, TARGET, TRANSACTION_CASES, etherscan_api, random_history
 from listing import BEFORE, class_totals, features_of, listed_paths, messages
-from samples import DATA, ROOT, needs_data
+from samples import CASES, DATA, ROOT, needs_data
 
 from casper.graph import FEATURE_NAMES, build_graph, read_history
 from casper.graph.adapters import HFAug, MFAug, TMFAug
@@ -198,3 +198,10 @@ def test_mfaug_on_the_papers_graph(records):
     rows = records("features", DATA / "graph", "--augment", "mfaug")
     paths = sum(np.expm1(row["log_p11"]) + np.expm1(row["log_p12"]) for row in rows)
     assert (len(rows), round(paths, -7)) == (382, 7_070_000_000)
+
+
+def test_an_export_with_only_its_header_says_so(run, tmp_path):
+    header = (CASES / "transactions" / "web_csv" / "internal.csv").read_text().splitlines()[0]
+    (tmp_path / "empty.csv").write_text(header + "\n")
+    status, _, errors = run("graph", "paths", tmp_path / "empty.csv")
+    assert (status, "hold no transactions" in errors) == (2, True)

@@ -5,6 +5,7 @@ import json
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from scanning import results_of
 
 from casper import InputError
 from casper.sources import read_sources
@@ -96,3 +97,13 @@ def test_a_bad_row_keeps_its_place(tmp_path):
 def test_unusable_tables(name, text, cause, tmp_path):
     with pytest.raises(InputError, match=cause):
         read(tmp_path / name, text)
+
+
+@pytest.mark.parametrize("title", ["", "Source,Etherscan\nExported,2024\n\n"])
+@pytest.mark.parametrize("table", ['id,source\na,"{0}"\n', 'source,id\n"{0}",a\n'])
+def test_a_note_that_names_a_source_is_no_header(title, table, tmp_path):
+    code = "contract C {\n function f(uint a) public { g(a,\nsource,\na); } }"
+    (tmp_path / "rows.csv").write_text(title + table.format(code))
+    assert [(result.id, result.verdict) for result in results_of(tmp_path / "rows.csv")] == [
+        ("a", "not_ponzi")
+    ]
