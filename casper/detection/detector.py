@@ -172,7 +172,7 @@ class Detector:
         )
 
     def unassessed(self, source: Source, reason: str) -> Result:
-        texts = [encode(text) for part in source.with_logic() for text in part.files.values()]
+        texts = list(map(encode, source.texts))
         return Result(
             id=source.id,
             contract=source.contract and source.contract.rpartition(":")[2],

@@ -20,7 +20,7 @@ class WordBaseline:
             token_pattern=r"\S+", ngram_range=(1, 2), n_features=2**22, alternate_sign=False, norm=None
         )
         self._counts = counter.transform(
-            " ".join(_WORD.findall("\n".join(source.files.values()))) for source in sources
+            " ".join(_WORD.findall("\n".join(source.texts))) for source in sources
         )
 
     def scores(

@@ -28,7 +28,7 @@ def score_model(folder: Path, sources: Iterable[Source]) -> Outcome:
     families = [cell(row, "family") for row in labelled]
     scores = np.array([result.probability for result in results], float)
     flagged = np.array([result.flagged for result in results])
-    signatures = np.stack([signature(row.files.values()) for row in labelled])
+    signatures = np.stack([signature(row.texts) for row in labelled])
     figures = measure(
         values, scores, flagged, find_families(signatures) if None in families else np.array(families)
     )

@@ -42,6 +42,11 @@ class Source:
         """Whether each of its contracts gets a result. A download gets one, even in a folder."""
         return self.project is not None and self.has_main_file
 
+    @property
+    def texts(self) -> list[str]:
+        """Those of its logic, and its own."""
+        return [text for part in self.with_logic() for text in part.files.values()]
+
     def with_logic(self) -> list["Source"]:
         """The code that runs at its address: what it forwards to, and then itself."""
         return [*(part for source in self.logic for part in source.with_logic()), self]

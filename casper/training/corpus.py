@@ -3,6 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from datasets import Dataset, Value
@@ -41,7 +42,8 @@ def analyse_corpus(sources: Iterable[Source], inputs: InputSettings) -> Dataset:
         }
 
     columns = {"passages": PASSAGES, "shape": Value("string")}
-    rows, key = to_dataset(sources), ("corpus", inputs.functions, inputs.text)
+    codes = (replace(part, logic=()) for source in sources for part in source.with_logic())
+    rows, key = to_dataset(codes), ("corpus", inputs.functions, inputs.text)
     dataset = add_columns(rows, largest_contract, columns, "Analysing", kept=rows.column_names, cache_key=key)
     shapes = list(dataset["shape"])
     kept = sorted({shape: position for position, shape in enumerate(shapes) if shape}.values())

@@ -23,6 +23,7 @@ _BUILDERS = {
     ".arrow": "arrow",
 }
 _SAVED = ("state.json", "dataset_dict.json")
+_CLEAN = re.compile(r"no[nt]|(?:no|neg(?:ative)?|safe|benign|normal|legit\w*|clean|honest|other)\b", re.I)
 _HUB_NAME = re.compile(r"[\w-][\w.-]*/[\w-]+(?:\.\d+)*")
 
 
@@ -58,13 +59,8 @@ def read_data(names: Iterable[str | Path], options: DataOptions | None = None) -
 
 def from_rows(rows: Iterable[Mapping[str, Any]], name: str = "data", **columns: str) -> Iterator[Source]:
     """Sources from a `Dataset`, an `IterableDataset` or any mappings. `source="code"` renames a column."""
-    # A `ClassLabel` is stored as a number, and stands for a name. One of two classes is read as 0 and 1.
     features = getattr(rows, "features", None) or {}
-    named = {
-        key: dict(enumerate(kind.names))
-        for key, kind in features.items()
-        if len(getattr(kind, "names", ())) > 2
-    }
+    named = {key: _class_values(kind.names) for key, kind in features.items() if hasattr(kind, "names")}
     for number, row in enumerate(rows, 1):
         cells = {key.strip().lower(): value for key, value in row.items()}
         cells |= {key.strip().lower(): names.get(row[key]) for key, names in named.items()}
@@ -72,6 +68,14 @@ def from_rows(rows: Iterable[Mapping[str, Any]], name: str = "data", **columns: 
         text, id_ = cells.pop("source"), str(f"{name}:{number}" if cells.get("id") is None else cells["id"])
         source = source_of_text(id_, text if isinstance(text, str) else "")
         yield replace(source, contract=cells.get("contract") or source.contract, columns=cells)
+
+
+def _class_values(names: list[str]) -> dict[int, str | int]:
+    """A `ClassLabel`'s numbers often follow the alphabet, so only its names say which class is clean."""
+    is_clean = [bool(_CLEAN.match(name)) for name in names]
+    if len(names) == 2 and sum(is_clean) == 1:
+        return {number: int(not clean) for number, clean in enumerate(is_clean)}
+    return dict(enumerate(names))
 
 
 def _open(name: str, options: DataOptions) -> Iterator[Source]:

@@ -91,7 +91,7 @@ def analyse_sources(sources: Sequence[Source], inputs: InputSettings) -> Dataset
             "features": [features.tobytes() for features, _ in found],
             "passages": [[part._asdict() for part in parts] for _, parts in found],
             "has_gaps": [bool(item.gaps) for item in candidates],
-            "signature": signature(source.files.values()).tobytes(),
+            "signature": signature(source.texts).tobytes(),
         }
 
     key = ("examples", inputs.functions, inputs.text, inputs.names)

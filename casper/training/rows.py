@@ -35,15 +35,8 @@ def to_dataset(sources: Iterable[Source]) -> Dataset:
 
 def to_source(row: Mapping[str, Any]) -> Source:
     files = {decode(path): decode(text) for path, text in zip(row["paths"], row["texts"], strict=True)}
-    has_main_file, links = json.loads(row["layout"]) if row["layout"] else (True, [])
-    return Source(
-        "",
-        files,
-        decode(row["contract"]) or None,
-        problem=None if files else "it was not read",
-        has_main_file=has_main_file,
-        links={tuple(key): path for key, path in links},
-    )
+    layout = json.loads(row["layout"]) if row["layout"] else {}
+    return _source(files, decode(row["contract"]) or None, **layout)
 
 
 def to_passages(cell: Iterable[Mapping[str, Any]]) -> list[Passage]:
@@ -52,6 +45,27 @@ def to_passages(cell: Iterable[Mapping[str, Any]]) -> list[Passage]:
 
 
 def _layout(source: Source) -> str:
-    """How the files of a project or download fit together. A lone file needs nothing."""
-    is_plain = source.has_main_file and not source.links
-    return "" if is_plain else json.dumps([source.has_main_file, list(source.links.items())])
+    """How the files of a project or download fit together, and a proxy's logic. A lone file needs nothing."""
+    is_plain = source.has_main_file and not source.links and not source.logic
+    return "" if is_plain else json.dumps(_relations(source))
+
+
+def _relations(source: Source) -> dict[str, Any]:
+    logic = [
+        {"files": dict(part.files), "contract": part.contract, **_relations(part)} for part in source.logic
+    ]
+    return {"has_main_file": source.has_main_file, "links": list(source.links.items()), "logic": logic}
+
+
+def _source(
+    files: dict[str, str], contract: str | None, has_main_file: bool = True, links: Any = (), logic: Any = ()
+) -> Source:
+    return Source(
+        "",
+        files,
+        contract,
+        problem=None if files else "it was not read",
+        has_main_file=has_main_file,
+        links={tuple(key): path for key, path in links},
+        logic=tuple(_source(**part) for part in logic),
+    )

@@ -4,11 +4,14 @@ import datasets
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
-from samples import generated_rows
+from samples import EXAMPLES, generated_rows, read
 
 from casper import Detector, EmbedColumn, InputError
+from casper.sources import Source
+from casper.sources.contracts import find_candidates
 from casper.sources.labels import read_classes, read_labels
 from casper.training.data import DataOptions, from_rows, read_data
+from casper.training.rows import to_dataset, to_source
 from dfg import ExtractColumn, extract
 from solidity_aug import AugmentColumn
 
@@ -115,3 +118,30 @@ def test_a_bare_encoder_embeds_as_its_detector(tiny_encoder, tiny_model):
         for which in ({"encoder": tiny_encoder}, {"model": tiny_model})
     )
     np.testing.assert_allclose(bare, exported, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["ponzi", "safe"], [1, 0]),
+        (["Non-Ponzi", "Ponzi"], [0, 1]),
+        (["honeypot", "normal"], [1, 0]),
+        (["1", "0"], [1, 0]),
+    ],
+)
+def test_two_class_names_say_which_is_clean(names, expected):
+    rows = datasets.Dataset.from_dict({"source": ["", ""], "label": [0, 1]})
+    assert (
+        read_labels(
+            list(from_rows(rows.cast_column("label", datasets.ClassLabel(names=names))))
+        ).values.tolist()
+        == expected
+    )
+    with pytest.raises(InputError, match="has the label 'a'"):
+        read_labels(list(from_rows(rows.cast_column("label", datasets.ClassLabel(names=["a", "b"])))))
+
+
+def test_a_proxy_is_trained_on_with_its_logic():
+    logic = Source("logic", {"logic": read(EXAMPLES / "doubler.sol")}, contract="Doubler")
+    [row] = to_dataset([Source("proxy", {"proxy": "contract P {}"}, logic=(logic,))])
+    assert [item.name for item in find_candidates(to_source(row))] == ["Doubler"]
