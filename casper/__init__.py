@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from casper.errors import InputError
+from casper.version import __version__
 
 if TYPE_CHECKING:
     from casper.detection.detector import Detector
@@ -12,9 +13,7 @@ if TYPE_CHECKING:
     from casper.reports.columns import ScanBatch
     from casper.training.estimator import CasperClassifier
 
-__version__ = "0.1.0"
-
-__all__ = ["CasperClassifier", "Detector", "EmbedColumn", "Histories", "InputError", "ScanBatch"]
+__all__ = ["CasperClassifier", "Detector", "EmbedColumn", "Histories", "InputError", "ScanBatch", "__version__"]
 
 # Imported on first use, so that commands which need no model start quickly.
 _MODULES = {

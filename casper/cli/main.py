@@ -7,9 +7,9 @@ import os
 import sys
 import traceback
 
-import casper
 from casper.errors import InputError
 from casper.escaping import printable
+from casper.version import __version__
 
 UNFINISHED = 2
 _TRAIN_EXTRA = {"accelerate", "datasets", "onnx", "onnxscript", "scipy", "sklearn", "torch", "transformers"}
@@ -45,7 +45,7 @@ def build_parser() -> argparse.ArgumentParser:
         description="Tell whether a smart contract is a Ponzi scheme.",
         epilog="example: casper scan examples/",
     )
-    parser.add_argument("--version", action="version", version=f"casper {casper.__version__}")
+    parser.add_argument("--version", action="version", version=f"casper {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for group in (scan, fetch, graph, analyse, learn):
         group.add_commands(commands)

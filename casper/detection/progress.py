@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-import casper
 from casper.detection.result import Result
 from casper.errors import InputError
 from casper.sources import Source
+from casper.version import __version__
 from dfg import Step
 from dfg.text import encode
 
@@ -81,7 +81,7 @@ def _place(code: Source | None, parts: list[Source]) -> int:
 
 
 def _key(source: Source, model: str) -> bytes:
-    digest = hashlib.sha256(f"{casper.__version__} {model}".encode())
+    digest = hashlib.sha256(f"{__version__} {model}".encode())
     for part in source.with_logic():
         texts = list(map(encode, part.files.values()))
         given = (

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, TextIO
 from urllib.parse import quote
 
-from casper import __version__
 from casper.detection.result import NOT_ASSESSED, Result
 from casper.reports.baseline import finding_key
 from casper.reports.records import FORMAT_VERSION, to_record
 from casper.reports.summary import CLEAR, severity
+from casper.version import __version__
 from dfg import Step
 from dfg.text import encode
 
