@@ -8,6 +8,7 @@ import json
 import logging
 from collections.abc import Callable
 from functools import cached_property, partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,7 @@ _ABLATIONS: dict[str, dict] = {
     "P1 alone": {"metapaths": "p1"},
     "P2 alone": {"metapaths": "p2"},
 }
-_FUSED = ("code_only", "code_recalibrated", "transactions_only", "fused", "fused_as_scanned")
+_FUSED = ("code_only", "code_recalibrated", "transactions_only", "fused", "fused_unbounded")
 
 
 class Experiments:
@@ -91,15 +92,11 @@ class Experiments:
 
     def fused(self) -> None:
         rows = []
-        for labels, name in (
-            ("published", "history"),
-            ("published", "shared-accounts"),
-            ("reviewed", "history"),
-        ):
+        for labels, name in product(("published", "reviewed"), ("history", "shared-accounts")):
             found = self._mean(
                 f"fused {labels} {name}", partial(self._fuse, Method(name), labels == "reviewed")
             )
-            for key in _FUSED if name == "history" else ("transactions_only", "fused"):
+            for key in _FUSED if name == "history" else _FUSED[2:]:
                 columns = [
                     found[key][column] for column in ("precision", "recall", "auprc", "calibration_error")
                 ]

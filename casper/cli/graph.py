@@ -32,7 +32,8 @@ _AUGMENT_OPTIONS = {"tmfaug": {"order", "keep", "preset"}, "mfaug": {"keep", "pr
 
 def add_commands(commands: Any) -> None:
     about = "Study a contract's transactions."
-    group = commands.add_parser("graph", help=about, description=about)
+    example = "example: casper graph paths txlist.csv txlistinternal.csv"
+    group = commands.add_parser("graph", help=about, description=about, epilog=example)
     subcommands = group.add_subparsers(required=True, metavar="COMMAND")
 
     parser = _add_subcommand(subcommands, paths, "txlist.csv txlistinternal.csv --format jsonl")

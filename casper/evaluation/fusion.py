@@ -75,11 +75,11 @@ def fusion_figures(
         recalibrated = fit_stack(inner_code, silent, training).probabilities(by_code, silent)
         is_weighed = is_telling & (~np.isnan(by_code) | (by_history >= HISTORY_ALONE_THRESHOLD))
         for key, found in {
-            "fused": stack.probabilities(by_code, by_history),
+            "fused_unbounded": stack.probabilities(by_code, by_history),
             "code_only": by_code,
             "transactions_only": by_history,
             "code_recalibrated": np.where(np.isnan(by_code), np.nan, recalibrated),
-            "fused_as_scanned": for_scanning(stack, training).probabilities(
+            "fused": for_scanning(stack, training).probabilities(
                 by_code, np.where(is_weighed, by_history, np.nan)
             ),
         }.items():
@@ -88,7 +88,7 @@ def fusion_figures(
     scored = replace(data, labels=np.where(code.has_source, data.labels, UNLABELLED))
     rows = scored.labels != UNLABELLED
     return {
-        key: figures_of(scored, folds, found, thresholds if key in ("code_only", "fused_as_scanned") else 0.5)
+        key: figures_of(scored, folds, found, thresholds if key in ("code_only", "fused") else 0.5)
         | {"calibration_error": calibration_error(scored.labels[rows], found[rows])}
         for key, found in scores.items()
     }

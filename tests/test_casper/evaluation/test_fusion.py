@@ -87,9 +87,10 @@ def test_the_command_compares_the_sides_with_a_code_model_that_lacks_the_test_fo
     status, output, error = run("graph", "evaluate", histories, *options)
     assert status == 0, error
     figures = json.loads(output)
-    assert figures["f1"] == figures["fused"]["f1"] > figures["code_only"]["f1"] > 0.8
+    assert figures["auprc"] == figures["fused"]["auprc"]
+    assert figures["fused_unbounded"]["f1"] > figures["code_only"]["f1"] > 0.8
     assert [figures[key]["rows"] for key in ("code_only", "transactions_only", "fused")] == [28] * 3
-    assert (figures["code_only"]["not_assessed"], figures["not_assessed"]) == (pytest.approx(1 / 28), 0)
+    assert [figures[key]["not_assessed"] for key in ("code_only", "fused_unbounded")] == [1 / 28, 0]
     assert figures["label_reviewed"]["fused"]["rows"] == 27
     seen_folds = [set(data.given_folds[np.isin(data.addresses, list(ids))]) for ids in trained_on]
     assert sorted(map(len, seen_folds)) == [1] * 6 + [2] * 6
