@@ -73,7 +73,9 @@ def extract(source: Sources | Analysis) -> Graph:
         item: flow.function.name if flow.function else None for flow in flows for item in flow.occurrences
     }
     # A struct's field is declared outside every flow, so it is found through its edges.
-    functions |= dict.fromkeys(({edge[0] for edge in edges} | {edge[1] for edge in edges}).difference(functions))
+    functions |= dict.fromkeys(
+        ({edge[0] for edge in edges} | {edge[1] for edge in edges}).difference(functions)
+    )
     by_file: dict[object, list[Occurrence]] = {unit.file: [] for unit in units}
     for item in sorted(functions, key=START):
         by_file[item.file].append(item)
@@ -89,7 +91,16 @@ def extract(source: Sources | Analysis) -> Graph:
             number = numbers[item] = len(nodes)
             nodes.append(
                 GraphNode(
-                    number, item.name, item.kind, item.written, path, line(start), start, item.end, name, functions[item]
+                    number,
+                    item.name,
+                    item.kind,
+                    item.written,
+                    path,
+                    line(start),
+                    start,
+                    item.end,
+                    name,
+                    functions[item],
                 )
             )
     numbered = sorted([(numbers[source], numbers[target], kind) for source, target, kind in edges])

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from loky import cpu_count
-from speed import analysis, scanning, training
+from speed import analysis, scanning, training, transactions
 
 PARTS = {
     "scan": scanning.scans,
@@ -20,6 +20,7 @@ PARTS = {
     "length": analysis.longer_contracts,
     "loss": training.triple_loss,
     "pretrain": training.waiting_for_data,
+    "transactions": transactions.metapaths,
 }
 
 if __name__ == "__main__":

@@ -56,7 +56,6 @@ def add_commands(commands: Any) -> None:
 
 def _add_subcommand(commands: Any, run: Callable[[Namespace], int], example: str) -> ArgumentParser:
     parser = add_command(commands, run.__name__, run, example)
-    parser.epilog = f"example: {parser.prog} {example}"
     parser.add_argument(
         "files", nargs="+", type=Path, metavar="FILE", help="exports of transactions, or a folder of them"
     )

@@ -4,18 +4,13 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from casper.cli.options import add_command
-from casper.errors import InputError
+from casper.extras import require_extras
 from casper.reports.flat_records import WRITERS
 
-_EXTRAS = {
-    "graph": ("sklearn", "torch", "torch_geometric", "gensim", "lightgbm", "xgboost"),
-    "train": ("datasets", "transformers", "onnxscript"),
-}
 _METHODS = (
     "svm, rf, lightgbm, xgboost; line, trans2vec, deepwalk or node2vec, followed by -svm or -rf; "
     "gcn, gat, gin, sage, fa-gnn, sgc, rgcn, rgat, hgt; mvcg-sps, which -no-rl, -no-contrast or -no-views "
@@ -25,8 +20,9 @@ _COLUMNS = ("rows", "f1", "accuracy", "precision", "recall", "auprc", "rec_k")
 
 
 def add_commands(commands: Any) -> None:
-    parser = add_command(commands, "evaluate", evaluate, "")
-    parser.epilog = f"example: {parser.prog} data/graph --method mvcg-sps --seeds 0 1 2 --format json"
+    parser = add_command(
+        commands, "evaluate", evaluate, "data/graph --method mvcg-sps --seeds 0 1 2 --format json"
+    )
     parser.add_argument(
         "folder",
         type=Path,
@@ -64,10 +60,7 @@ def add_commands(commands: Any) -> None:
 
 def evaluate(arguments: Namespace) -> int:
     """Cross-validate a detector on a labelled graph of transactions, beside a random forest."""
-    extras = ["graph", "train"] if arguments.sources else ["graph"]
-    if missing := [name for extra in extras for name in _EXTRAS[extra] if not find_spec(name)]:
-        install = f"pip install '.[{','.join(extras)}]'"
-        raise InputError(f"this command needs {missing[0]}; in the project's folder, run: {install}")
+    require_extras("graph", *["train"] * bool(arguments.sources))
 
     from casper.evaluation.graph import evaluate_graph
     from casper.graph.detectors.data import LabelledGraph

@@ -8,6 +8,7 @@ from typing import Any
 
 from casper.cli.options import add_command, add_workers
 from casper.errors import InputError
+from casper.extras import require_extras
 from casper.reports.figures import figures_table
 from casper.training.data import COLUMNS, DataOptions, read_data
 from casper.training.presets import PRESETS, resolve_settings
@@ -119,6 +120,7 @@ def _data_options(arguments: Namespace) -> DataOptions:
 
 
 def _training_options(arguments: Namespace) -> dict[str, Any]:
+    require_extras("train")
     settings, encoder = resolve_settings(TrainSettings, vars(arguments), arguments.config)
     options = _data_options(arguments)
     return {
@@ -131,6 +133,7 @@ def _training_options(arguments: Namespace) -> dict[str, Any]:
 
 def pretrain(arguments: Namespace) -> int:
     """Pre-train an encoder on unlabelled Solidity: masked tokens, then contrast of three views."""
+    require_extras("train")
     settings, encoder = resolve_settings(PretrainSettings, vars(arguments), arguments.config)
     sources = read_data(arguments.data, _data_options(arguments))
 

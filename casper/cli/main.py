@@ -12,7 +12,6 @@ from casper.escaping import printable
 from casper.version import __version__
 
 UNFINISHED = 2
-_TRAIN_EXTRA = {"accelerate", "datasets", "onnx", "onnxscript", "scipy", "sklearn", "torch", "transformers"}
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -27,9 +26,7 @@ def main(argv: list[str] | None = None) -> int:
     except (InputError, OSError) as error:
         _report(str(error))
     except Exception as error:
-        if isinstance(error, ModuleNotFoundError) and (error.name or "").partition(".")[0] in _TRAIN_EXTRA:
-            _report(f"this command needs {error.name}; in the project's folder, run: pip install '.[train]'")
-        elif isinstance(error.__cause__, KeyboardInterrupt):  # as a compiled module reports it while loading
+        if isinstance(error.__cause__, KeyboardInterrupt):  # as a compiled module reports it while loading
             _report("interrupted")
         else:
             traceback.print_exc()  # caught so that a crash does not exit with 1, which means a Ponzi

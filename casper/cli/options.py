@@ -9,9 +9,8 @@ def add_command(
     commands: Any, name: str, run: Callable[[argparse.Namespace], int], example: str
 ) -> argparse.ArgumentParser:
     """A command, described by the docstring of `run`."""
-    parser = commands.add_parser(
-        name, help=run.__doc__, description=run.__doc__, epilog=f"example: casper {name} {example}"
-    )
+    parser = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
+    parser.epilog = f"example: {parser.prog} {example}"
     parser.set_defaults(run=run)
     return parser
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from casper.detection.detector import Detector
 from casper.encoder.inputs import Window, WindowBuilder
+from casper.extras import require_extras
 from casper.sources import Source
 from casper.sources.contracts import find_candidates
 from casper.workers import WORKER_DIED, map_in_order
@@ -36,7 +37,8 @@ class Embedder:
             self.size, self._prepare = detector.embedding_size, detector.embed_source
             self._finish = np.asarray
         else:
-            from casper.encoder.model import GraphEncoder, inference_device  # needs torch
+            require_extras("train")
+            from casper.encoder.model import GraphEncoder, inference_device
 
             opened = GraphEncoder.load(encoder).to(inference_device())
             self.size, self._prepare = opened.embedding_size, partial(_longest_contract, opened.builder)

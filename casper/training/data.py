@@ -9,6 +9,7 @@ from textwrap import shorten
 from typing import Any
 
 from casper.errors import InputError
+from casper.extras import require_extras
 from casper.sources import Source, read_sources
 from casper.sources.texts import source_of_text
 
@@ -104,6 +105,7 @@ def _dataset(name: str, options: DataOptions) -> Any:
     if not is_dataset:
         return None
 
+    require_extras("train")
     import datasets
 
     try:

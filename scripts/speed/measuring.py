@@ -4,10 +4,11 @@ import os
 import statistics
 import subprocess
 import sys
-import tempfile
+import threading
 import time
 import timeit
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from random import Random
@@ -18,7 +19,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 _SEED = 2027
-_SECONDS_BETWEEN_LOOKS = 0.2
+_SECONDS_BETWEEN_LOOKS = 0.1
 
 
 class Run(NamedTuple):
@@ -30,25 +31,27 @@ class Run(NamedTuple):
 
 
 def run_python(*arguments: object, statuses: tuple[int, ...] = (0,), **environment: str) -> Run:
-    command, peak = [sys.executable, *map(str, arguments)], 0
-    with tempfile.TemporaryFile("w+") as log:
+    command, ended = [sys.executable, *map(str, arguments)], threading.Event()
+    with ThreadPoolExecutor(1) as watcher:
         start = time.perf_counter()
-        process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=log, env=os.environ | environment)
-        while (status := _status(process)) is None:
-            with suppress(psutil.Error):  # a worker may end meanwhile
-                peak = max(peak, sum(item.memory_info().rss for item in (process, *process.children())))
-        seconds = time.perf_counter() - start
-        log.seek(0)
-        if status not in statuses:
-            raise SystemExit(f"{' '.join(command)} ended with {status}:\n{log.read()}")
-        return Run(seconds, peak / 2**20, log.read())
+        streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+        process = psutil.Popen(command, **streams, text=True, env=os.environ | environment)
+        peak = watcher.submit(_peak_bytes, process, ended)
+        try:
+            log, seconds = process.communicate()[1], time.perf_counter() - start
+        finally:
+            ended.set()
+    if process.returncode not in statuses:
+        raise SystemExit(f"{' '.join(command)} ended with {process.returncode}:\n{log}")
+    return Run(seconds, peak.result() / 2**20, log)
 
 
-def _status(process: psutil.Popen) -> int | None:
-    try:
-        return process.wait(_SECONDS_BETWEEN_LOOKS)
-    except psutil.TimeoutExpired:
-        return None
+def _peak_bytes(process: psutil.Process, ended: threading.Event) -> int:
+    peak = 0
+    while not ended.wait(_SECONDS_BETWEEN_LOOKS):
+        with suppress(psutil.Error):  # a worker may end meanwhile
+            peak = max(peak, sum(item.memory_info().rss for item in (process, *process.children())))
+    return peak
 
 
 def median_seconds(call: Callable[[], object], repeats: int) -> float:

@@ -223,7 +223,7 @@ def test_bad_labels_are_refused(tmp_path, listing, message):
 
 
 def test_a_missing_extra_is_named(run, histories, monkeypatch):
-    monkeypatch.setattr(graph_evaluate, "find_spec", lambda name: name != "datasets")
+    monkeypatch.setattr("casper.extras.find_spec", lambda name: name != "datasets")
     assert "'.[graph,train]'" in run("graph", "evaluate", histories, "--method", "fused", "--sources", "x")[2]
 
 

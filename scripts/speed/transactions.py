@@ -1,17 +1,7 @@
-"""Times path counting and TMFAug on real histories, beside a plain enumeration, and prints the docs' tables.
+"""Path counting and TMFAug on real histories, beside a plain enumeration."""
 
-Usage: python scripts/benchmark_transactions.py DATA, where DATA holds the folders `history` and `graph`.
-"""
-
-import argparse
 import json
-import os
-import statistics
-import subprocess
-import sys
-import tempfile
 import time
-import timeit
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -31,15 +21,10 @@ from casper.graph import (
     read_history,
 )
 from casper.graph.routes import CLASSES
+from speed.measuring import median_seconds, run_python
 
 _ENUMERATED_ROWS = 10_000
 _COPIES = 10
-
-# A child starts with its parent's peak memory on record, so a small go-between starts each command.
-_PEAK_OF_COMMAND = (
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stderr=subprocess.DEVNULL);"
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
 
 
 def enumerate_paths(graph: AccountGraph, address: str, merge: bool) -> Counter[object]:
@@ -76,7 +61,7 @@ def compare_with_enumeration(rows: pa.Table, address: str) -> None:
         listing = time.perf_counter() - start
         if found != paths:
             raise SystemExit(f"the enumeration found {found} paths, and the count {paths}")
-        taken = statistics.median(timeit.repeat(ours, number=1, repeat=21))
+        taken = median_seconds(ours, 21)
         print(
             f"| {name} | {1000 * listing:,.0f} ms | {1000 * taken:,.2f} ms | {listing / taken:,.0f} times |"
         )
@@ -84,12 +69,9 @@ def compare_with_enumeration(rows: pa.Table, address: str) -> None:
 
 def time_commands(name: str, source: Path, method: str, scratch: Path) -> None:
     def run(*arguments: str) -> str:
-        command = [sys.executable, "-m", "casper", "graph", *arguments, str(source)]
-        command += ["--format", "json", "--output", str(scratch / "records.json")]
-        start = time.perf_counter()
-        peak = int(subprocess.check_output([sys.executable, "-c", _PEAK_OF_COMMAND, *command]))
-        megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
-        return f"{time.perf_counter() - start:.1f} s, {megabytes:,.0f} MB"
+        output = ("--format", "json", "--output", scratch / "records.json")
+        done = run_python("-m", "casper", "graph", *arguments, source, *output)
+        return f"{done.seconds:.1f} s, {done.megabytes:,.0f} MB"
 
     augmenting, counting = run("features", "--augment", method), run("paths")
     records = json.loads((scratch / "records.json").read_text())
@@ -120,10 +102,9 @@ def largest_history(history: History) -> tuple[str, pa.Table]:
     return address, table.filter((pc.field("from") == address) | (pc.field("to") == address))
 
 
-def main(data: Path, scratch: Path) -> None:
+def metapaths(data: Path, scratch: Path) -> None:
     history = read_history(data / "history")
     address, rows = largest_history(history)
-    print(f"The largest history is {address}. Cores: {os.cpu_count()}.\n")
     compare_with_enumeration(rows[:_ENUMERATED_ROWS], address)
 
     print("\n| Input | P1 paths | P2 paths | `paths` | `features --augment` |\n|---|---|---|---|---|")
@@ -133,10 +114,3 @@ def main(data: Path, scratch: Path) -> None:
     for name, table in (("The largest history", rows), ("Ten times that", enlarged(rows, address))):
         pq.write_table(table, scratch / "rows.parquet")
         time_commands(f"{name}, {len(table):,} rows", scratch / "rows.parquet", "tmfaug", scratch)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    with tempfile.TemporaryDirectory() as folder:
-        main(parser.parse_args().data, Path(folder))
