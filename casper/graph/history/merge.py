@@ -24,7 +24,8 @@ def merge(exports: Sequence[Export]) -> pa.Table:
     """The calls in the order they ran. `is_error` stays null where no export tells the outcome."""
     if not any(export.rows.num_rows for export in exports):
         return SCHEMA.empty_table()
-    rows = pa.concat_tables(_labelled(export, number) for number, export in enumerate(exports))
+    labelled = (_labelled(export, number) for number, export in enumerate(exports))
+    rows = pa.concat_tables(labelled).combine_chunks()  # pyarrow 15 to 21 fill blanks wrongly across chunks
     rows = _share(rows, ["tx_hash"], by=["block", "transaction_index"])
     rows = _share(rows, ["block", "timestamp", "transaction_index"], by=["tx_hash"])
     rows = _share(rows, ["timestamp"], by=["block"])
