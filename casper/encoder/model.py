@@ -112,7 +112,7 @@ class GraphEncoder(nn.Module):
 
     def save(self, folder: Path, **details: Any) -> None:
         """Write a folder that `load`, `AutoModel` and `AutoTokenizer` all open."""
-        self.roberta.save_pretrained(folder)
+        self.roberta.save_pretrained(folder, save_original_format=False)  # with the names that `load` reads
         save_file(self.heads.state_dict(), folder / _HEADS_FILE)
         tokenizer = self.builder.tokenizer
         start, pad, end, unknown, mask = SPECIAL_TOKENS
