@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -12,6 +12,7 @@ from loky import cpu_count
 
 import casper
 import dfg
+from dfg.collection import collection_paused
 
 _ROWS_PER_WORKER = 200
 _ANALYSING_PACKAGES = ("detection", "encoder", "families", "sources", "training")
@@ -37,7 +38,7 @@ def add_columns(
     features = {name: dataset.features[name] for name in kept} | columns
     cache_file = _cache_file(dataset, cache_key) if cache_key and shares else None
     return dataset.map(
-        compute,
+        partial(_paused, compute),
         features=Features(features),
         remove_columns=[name for name in dataset.column_names if name not in features],
         num_proc=workers if workers > 1 else None,
@@ -47,6 +48,11 @@ def add_columns(
         new_fingerprint=Path(cache_file).stem if cache_file else uuid4().hex,
         desc=title,
     )
+
+
+def _paused(compute: Callable[[Any], Any], row: Any) -> Any:
+    with collection_paused():
+        return compute(row)
 
 
 def _cache_file(dataset: Dataset, key: object) -> str:

@@ -17,7 +17,6 @@ from casper.sources.contracts import find_candidates
 from casper.training.columns import add_columns
 from casper.training.rows import PASSAGES, to_dataset, to_passages, to_source
 from dfg import SourceError
-from dfg.collection import collection_paused
 from dfg.text import encode
 
 logger = logging.getLogger(__name__)
@@ -26,7 +25,6 @@ logger = logging.getLogger(__name__)
 def analyse_corpus(sources: Iterable[Source], inputs: InputSettings) -> Dataset:
     """The largest contract of each source, with its passages. Clones and sources with no passage go."""
 
-    @collection_paused()
     def largest_contract(row: Mapping[str, Any]) -> dict[str, Any]:
         try:
             found = [(item.name, inputs.passages(item.tracing)) for item in find_candidates(to_source(row))]

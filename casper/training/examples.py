@@ -23,7 +23,6 @@ from casper.training.embeddings import embed_rows
 from casper.training.rows import PASSAGES, to_dataset, to_source
 from casper.training.settings import PONZI, TrainSettings
 from dfg import SourceError
-from dfg.collection import collection_paused
 
 logger = logging.getLogger(__name__)
 
@@ -79,7 +78,6 @@ def task_labels(sources: Sequence[Source], settings: TrainSettings, pool_size: i
 def analyse_sources(sources: Sequence[Source], inputs: InputSettings) -> Dataset:
     """The part of each source's description that needs no model, so that it serves several encoders."""
 
-    @collection_paused()
     def analyse(row: Mapping[str, Any]) -> dict[str, Any]:
         source = to_source(row)
         try:

@@ -10,6 +10,7 @@ import timeit
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -47,10 +48,12 @@ def run_python(*arguments: object, statuses: tuple[int, ...] = (0,), **environme
 
 
 def _peak_bytes(process: psutil.Process, ended: threading.Event) -> int:
-    peak = 0
+    peak, looks, family = 0, count(), [process]
     while not ended.wait(_SECONDS_BETWEEN_LOOKS):
         with suppress(psutil.Error):  # a worker may end meanwhile
-            peak = max(peak, sum(item.memory_info().rss for item in (process, *process.children())))
+            if next(looks) % 10 == 0:  # finding the children is slow enough to disturb the timing
+                family = [process, *process.children()]
+            peak = max(peak, sum(item.memory_info().rss for item in family))
     return peak
 
 
@@ -58,10 +61,10 @@ def median_seconds(call: Callable[[], object], repeats: int) -> float:
     return statistics.median(timeit.repeat(call, "import gc; gc.enable()", number=1, repeat=repeats))
 
 
-def sample(table: Path, count: int) -> pa.Table:
+def sample(table: Path, size: int) -> pa.Table:
     rows = pq.read_table(table, columns=["id", "source"])
-    return rows.take(Random(_SEED).sample(range(len(rows)), min(count, len(rows))))
+    return rows.take(Random(_SEED).sample(range(len(rows)), min(size, len(rows))))
 
 
-def sample_sources(table: Path, count: int) -> list[str]:
-    return sample(table, count)["source"].to_pylist()
+def sample_sources(table: Path, size: int) -> list[str]:
+    return sample(table, size)["source"].to_pylist()

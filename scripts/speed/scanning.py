@@ -3,6 +3,8 @@
 import json
 import statistics
 import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -22,7 +24,7 @@ def scans(data: Path, scratch: Path) -> None:
     print(f"The peer does {exact:.2f} contracts a second in float32, and {half:.2f} in bf16.\n")
     xblock = data / "xblock.parquet"
     tenth = _saved_sample(xblock, pq.read_metadata(xblock).num_rows // 10, scratch)
-    rows, reports = [], {}
+    rows, reports, seconds = [], {}, []
     for name, table, *options in (
         ("XBlock", xblock),
         ("XBlock, `--workers 1`", xblock, "--workers", "1"),
@@ -33,6 +35,7 @@ def scans(data: Path, scratch: Path) -> None:
         run = _scan(table, "--output", scratch / "report.jsonl", *options)
         reports[name] = list(map(json.loads, (scratch / "report.jsonl").read_bytes().splitlines()))
         count, assessed = len(reports[name]), sum(item["probability"] is not None for item in reports[name])
+        seconds.append(run.seconds)
         rate = count / run.seconds
         figures = (run.seconds, rate, rate / exact, rate / half, run.megabytes)
         rows.append([name, f"{count:,}", f"{assessed / count:.1%}", *(f"{item:,.0f}" for item in figures)])
@@ -49,6 +52,17 @@ def scans(data: Path, scratch: Path) -> None:
         "Peak MB",
     ]
     print_table(header, rows)
+    print(f"Two workers are {seconds[1] / seconds[0]:.2f} times as fast as one.", end=" ")
+    print(f"Two separate scans at once gain {_gain_of_two_cores(tenth):.2f} times.\n")
+
+
+def _gain_of_two_cores(table: Path) -> float:
+    """Two separate scans at once, against one: the most that two workers could gain on this machine."""
+    scan = partial(_scan, table, "--workers", "1")
+    alone = scan().seconds
+    with ThreadPoolExecutor() as threads:
+        together = [run.result().seconds for run in [threads.submit(scan), threads.submit(scan)]]
+    return (alone + scan().seconds) / statistics.mean(together)
 
 
 def cold_start(data: Path, scratch: Path) -> None:

@@ -5,6 +5,7 @@ from samples import generated_rows
 
 from casper.encoder.model import GraphEncoder
 from casper.training import embeddings
+from casper.training.corpus import analyse_corpus
 from casper.training.data import from_rows
 from casper.training.examples import analyse_sources
 
@@ -36,3 +37,18 @@ def test_workers_and_formats_give_the_same_embeddings(
     )
     assert np.isnan(array[0]).all() and column[0] is None
     assert array[1:].tolist() == column[1:]
+
+
+def test_several_processes_analyse_as_one_does(tiny_encoder, monkeypatch):
+    encoder, sources = GraphEncoder.load(tiny_encoder), list(from_rows(ROWS))
+
+    def analysed():
+        rows, corpus = (
+            analyse(sources, encoder.builder.settings) for analyse in (analyse_sources, analyse_corpus)
+        )
+        return rows.to_list(), corpus.to_list(), list(embeddings.embed_rows(rows, encoder))
+
+    alone = analysed()
+    monkeypatch.setattr("casper.training.columns._ROWS_PER_WORKER", 10)
+    monkeypatch.setattr("casper.training.columns.cpu_count", lambda: 2)
+    assert analysed() == alone
