@@ -16,7 +16,7 @@ _FILE = "classifier.safetensors"
 _FEWEST_CONTRACTS = 2
 _MOST_FEATURES = 400_000
 _DIRECTORY_SHIFT = np.uint64(44)
-_CLEARLY_BELOW = math.log(0.1 / 0.9)  # the score of a probability of 0.1
+_CLEARLY_BELOW = math.log(0.03 / 0.97)  # the score of a probability of 0.03
 
 
 @dataclass(frozen=True)

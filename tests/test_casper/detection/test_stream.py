@@ -50,7 +50,7 @@ def test_the_encoder_is_left_out_only_where_it_cannot_matter():
         reading = detector.read(find_candidates(source)[0])
         quick, was_encoded = reading.probability, "embedding" in vars(reading)
         exact = always.probability(reading.description)
-        assert quick == exact if was_encoded else max(quick, exact) < 0.1
+        assert quick == exact if was_encoded else max(quick, exact) < 0.03
         assert detector.classifier.probability(reading.description) == quick
         skipped += not was_encoded
     assert 5 < skipped < len(PAIRS) / 2
