@@ -1,13 +1,12 @@
 """The peer: a RoBERTa of GraphCodeBERT's size on 512 tokens, with no parsing. Its weights do not matter."""
 
-from functools import cache, partial
+from functools import partial
 
 from speed.measuring import median_seconds
 
 _TOKENS, _BATCH_SIZES = 512, (1, 4)
 
 
-@cache
 def contracts_per_second(precision: str) -> float:
     """On every core, at its best batch size."""
     import torch

@@ -6,6 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import pyarrow.parquet as pq
 from tabulation import print_table
@@ -19,41 +20,42 @@ _EXAMPLES = Path(__file__).parents[2] / "examples"
 _UNSEEN_ROWS = 1500
 
 
+class _Report(NamedTuple):
+    run: Run
+    records: list[dict[str, Any]]
+
+
 def scans(data: Path, scratch: Path) -> None:
-    exact, half = contracts_per_second("float32"), contracts_per_second("bfloat16")
-    print(f"The peer does {exact:.2f} contracts a second in float32, and {half:.2f} in bf16.\n")
     xblock = data / "xblock.parquet"
     tenth = _saved_sample(xblock, pq.read_metadata(xblock).num_rows // 10, scratch)
-    rows, reports, seconds = [], {}, []
-    for name, table, *options in (
-        ("XBlock", xblock),
-        ("XBlock, `--workers 1`", xblock, "--workers", "1"),
-        ("A tenth of XBlock", tenth),
-        ("`modern`", data / "modern.parquet"),
-        ("A sample of `unlabelled`", _saved_sample(data / "unlabelled.parquet", _UNSEEN_ROWS, scratch)),
-    ):
-        run = _scan(table, "--output", scratch / "report.jsonl", *options)
-        reports[name] = list(map(json.loads, (scratch / "report.jsonl").read_bytes().splitlines()))
-        count, assessed = len(reports[name]), sum(item["probability"] is not None for item in reports[name])
-        seconds.append(run.seconds)
-        rate = count / run.seconds
-        figures = (run.seconds, rate, rate / exact, rate / half, run.megabytes)
-        rows.append([name, f"{count:,}", f"{assessed / count:.1%}", *(f"{item:,.0f}" for item in figures)])
-    if reports["XBlock"] != reports["XBlock, `--workers 1`"]:
+    # A shared machine's speed drifts, so the peer runs on both sides of the main scan, and its best counts.
+    before, main = contracts_per_second("float32"), _report(scratch, xblock)
+    exact, half = max(before, contracts_per_second("float32")), contracts_per_second("bfloat16")
+    alone = _report(scratch, xblock, "--workers", "1")
+    if main.records != alone.records:
         raise SystemExit("the results depend on the number of workers")
-    header = [
-        "`casper scan`",
-        "Rows",
-        "Assessed",
-        "Seconds",
-        "A second",
-        "Times the peer",
-        "In bf16",
-        "Peak MB",
-    ]
-    print_table(header, rows)
-    print(f"Two workers are {seconds[1] / seconds[0]:.2f} times as fast as one.", end=" ")
+    unseen = _saved_sample(data / "unlabelled.parquet", _UNSEEN_ROWS, scratch)
+    rows = []
+    for name, (run, records) in {
+        "XBlock": main,
+        "XBlock, `--workers 1`": alone,
+        "A tenth of XBlock": _report(scratch, tenth),
+        "`modern`": _report(scratch, data / "modern.parquet"),
+        "A sample of `unlabelled`": _report(scratch, unseen),
+    }.items():
+        rate, assessed = len(records) / run.seconds, sum(item["probability"] is not None for item in records)
+        figures = (len(records), assessed, run.seconds, rate, rate / exact, rate / half, run.megabytes)
+        rows.append([name, *(f"{item:,.0f}" for item in figures)])
+    print(f"The peer does {exact:.2f} contracts a second in float32, and {half:.2f} in bf16.\n")
+    measures = ["Rows", "Assessed", "Seconds", "A second", "Times the peer", "In bf16", "Peak MB"]
+    print_table(["`casper scan`", *measures], rows)
+    print(f"Two workers are {alone.run.seconds / main.run.seconds:.2f} times as fast as one.", end=" ")
     print(f"Two separate scans at once gain {_gain_of_two_cores(tenth):.2f} times.\n")
+
+
+def _report(scratch: Path, *arguments: object) -> _Report:
+    run = _scan(*arguments, "--output", scratch / "report.jsonl")
+    return _Report(run, list(map(json.loads, (scratch / "report.jsonl").read_bytes().splitlines())))
 
 
 def _gain_of_two_cores(table: Path) -> float:
